@@ -1,0 +1,1 @@
+//! petrace's profiles: which engines race on which nets.

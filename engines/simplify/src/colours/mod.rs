@@ -1,0 +1,3 @@
+use petrace_contract::Engine;
+
+pub const ENGINES: &[Engine] = &[];

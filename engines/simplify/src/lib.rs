@@ -1,0 +1,11 @@
+//! Engines that derive an easier task: by unfolding, reducing, or rewriting formulas.
+
+mod colours;
+mod reduce;
+
+use petrace_contract::Engine;
+
+/// The engines of this family.
+pub fn engines() -> Vec<Engine> {
+    [colours::ENGINES, reduce::ENGINES].concat()
+}

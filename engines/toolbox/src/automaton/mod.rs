@@ -1,0 +1,1 @@
+//! LTL formulas as automata.

@@ -1,0 +1,1 @@
+//! Readers of Petri nets and properties, with source positions.

@@ -1,0 +1,31 @@
+//! Typed indices, so that a place is never mistaken for a transition.
+
+index_vec::define_index_type! {
+    /// A place of one net.
+    pub struct PlaceId = u32;
+    DEBUG_FORMAT = "p{}";
+}
+
+index_vec::define_index_type! {
+    /// A transition of one net.
+    pub struct TransitionId = u32;
+    DEBUG_FORMAT = "t{}";
+}
+
+index_vec::define_index_type! {
+    /// A question, in the order asked. It keeps its id in every task derived from the user's.
+    pub struct QuestionId = u32;
+    DEBUG_FORMAT = "q{}";
+}
+
+index_vec::define_index_type! {
+    /// A unit of a nested-unit net.
+    pub struct UnitId = u32;
+    DEBUG_FORMAT = "u{}";
+}
+
+index_vec::define_index_type! {
+    /// A colour class: a sort of a coloured net that is not a product.
+    pub struct ClassId = u32;
+    DEBUG_FORMAT = "c{}";
+}

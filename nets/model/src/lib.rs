@@ -1,0 +1,33 @@
+//! What is checked: nets with their plain firing rules, properties, verdicts, and the checker of witnesses.
+//!
+//! This crate does no I/O and holds no search. The referee trusts it, so it favours plainness over speed.
+
+mod evidence;
+mod ids;
+mod names;
+mod net;
+mod property;
+mod pt;
+mod token_game;
+mod units;
+mod value;
+mod verdict;
+
+pub use evidence::{Firing, PumpSegment, Rejection, Replayed, Step, Trace, Witness};
+pub use ids::{ClassId, PlaceId, QuestionId, TransitionId, UnitId};
+pub use names::{Label, Names, Position};
+pub use net::{Net, NetFeature};
+pub use property::{
+    Coefficient, Condition, Ctl, Fairness, FairnessKind, GlobalProperty, Ltl, Measure, Quantifier, Query,
+    QueryKind, Question, Sum,
+};
+pub use pt::{ArcKind, Connection, Marking, Origin, Place, PtNet, Tokens, Transition, Window};
+pub use token_game::{FiringError, Holding, Overflow, TokenGame, Transfer};
+pub use units::{Unit, Units};
+pub use value::{Binding, Value};
+pub use verdict::{Claim, Verdict};
+
+/// A hash map with a fixed seed, so that runs repeat exactly.
+pub type HashMap<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;
+/// A hash set with a fixed seed, so that runs repeat exactly.
+pub type HashSet<K> = hashbrown::HashSet<K, rustc_hash::FxBuildHasher>;

@@ -1,0 +1,71 @@
+//! The firing rule, as far as evaluating a property or replaying a witness needs it.
+
+use crate::{Firing, PlaceId, Sum, Tokens, TransitionId, Value};
+
+/// A number outgrew the integer that holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a number is too large")]
+pub struct Overflow;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FiringError {
+    #[error("{0:?} is not enabled")]
+    Disabled(TransitionId),
+    #[error("{0:?} does not exist, or not with that binding")]
+    Malformed(TransitionId),
+    #[error(transparent)]
+    Overflow(#[from] Overflow),
+}
+
+/// The tokens of one colour in one place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Holding {
+    pub place: PlaceId,
+    pub colour: Value,
+    pub tokens: Tokens,
+}
+
+/// What a firing asks of, and does to, one colour in one place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Transfer {
+    pub place: PlaceId,
+    pub colour: Value,
+    pub need: Tokens,
+    pub effect: i128,
+}
+
+pub trait TokenGame {
+    type Marking: Clone + Eq;
+
+    fn transition_count(&self) -> usize;
+
+    fn initial_marking(&self) -> Self::Marking;
+
+    /// Whether the transition can fire, under any binding.
+    fn is_enabled(&self, marking: &Self::Marking, transition: TransitionId) -> bool;
+
+    /// Fires once. After an error the marking is unspecified.
+    fn fire(&self, marking: &mut Self::Marking, firing: &Firing) -> Result<(), FiringError>;
+
+    fn value(&self, marking: &Self::Marking, sum: &Sum) -> i128;
+
+    /// The marking's tokens, sorted by place and colour.
+    fn holdings(&self, marking: &Self::Marking) -> Vec<Holding>;
+
+    /// Whether more tokens never disable or undo anything.
+    fn is_monotone(&self) -> bool;
+
+    /// The whole rule for this firing in a monotone net: one entry for each place and colour touched.
+    fn transfers(&self, firing: &Firing) -> Result<Vec<Transfer>, FiringError>;
+
+    /// `to + times * (to - from)`, or `None` if that is no marking.
+    fn extrapolate(&self, from: &Self::Marking, to: &Self::Marking, times: u64) -> Option<Self::Marking>;
+
+    fn transition_ids(&self) -> impl Iterator<Item = TransitionId> {
+        (0..self.transition_count()).map(TransitionId::new)
+    }
+
+    fn is_deadlock(&self, marking: &Self::Marking) -> bool {
+        !self.transition_ids().any(|transition| self.is_enabled(marking, transition))
+    }
+}

@@ -1,0 +1,1 @@
+//! petrace's classifier of nets and planner of races.

@@ -1,0 +1,1 @@
+//! Holds every engine against the reference checker.

@@ -1,0 +1,1 @@
+//! Coloured nets for tests.

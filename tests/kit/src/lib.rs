@@ -1,0 +1,3 @@
+//! A naive reference checker, and generators of nets and formulas.
+
+pub mod coloured;
