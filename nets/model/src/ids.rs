@@ -29,3 +29,15 @@ index_vec::define_index_type! {
     pub struct ClassId = u32;
     DEBUG_FORMAT = "c{}";
 }
+
+index_vec::define_index_type! {
+    /// A partition of a colour class.
+    pub struct PartitionId = u32;
+    DEBUG_FORMAT = "partition{}";
+}
+
+index_vec::define_index_type! {
+    /// A variable of one coloured transition: its position in that transition's bindings.
+    pub struct VariableId = u32;
+    DEBUG_FORMAT = "x{}";
+}

@@ -2,6 +2,7 @@
 //!
 //! This crate does no I/O and holds no search. The referee trusts it, so it favours plainness over speed.
 
+mod coloured;
 mod evidence;
 mod ids;
 mod names;
@@ -13,8 +14,12 @@ mod units;
 mod value;
 mod verdict;
 
+pub use coloured::{
+    Bag, Class, ColouredMarking, ColouredNet, ColouredPlace, ColouredTransition, Comparison, Constant,
+    Constants, Flow, Multiset, Partition, Sort, Term, Undefined, UnfoldedSize, Valuation, Variable,
+};
 pub use evidence::{Firing, PumpSegment, Rejection, Replayed, Step, Trace, Witness};
-pub use ids::{ClassId, PlaceId, QuestionId, TransitionId, UnitId};
+pub use ids::{ClassId, PartitionId, PlaceId, QuestionId, TransitionId, UnitId, VariableId};
 pub use names::{Label, Names, Position};
 pub use net::{Net, NetFeature};
 pub use property::{

@@ -2,11 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Firing, PlaceId, PtNet, Query, Rejection, Replayed, Value, Witness, evidence};
+use crate::{
+    ColouredNet, Firing, PlaceId, PtNet, Query, Rejection, Replayed, Sort, Value, Witness, evidence,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Net {
     Pt(PtNet),
+    Coloured(ColouredNet),
 }
 
 /// What a net may have beyond weighted arcs. Each technique declares those that it is sound for.
@@ -31,24 +34,35 @@ impl Net {
     pub fn as_pt(&self) -> Option<&PtNet> {
         match self {
             Self::Pt(net) => Some(net),
+            Self::Coloured(_) => None,
+        }
+    }
+
+    pub fn as_coloured(&self) -> Option<&ColouredNet> {
+        match self {
+            Self::Pt(_) => None,
+            Self::Coloured(net) => Some(net),
         }
     }
 
     pub fn place_count(&self) -> usize {
         match self {
             Self::Pt(net) => net.places.len(),
+            Self::Coloured(net) => net.places.len(),
         }
     }
 
     pub fn transition_count(&self) -> usize {
         match self {
             Self::Pt(net) => net.transitions.len(),
+            Self::Coloured(net) => net.transitions.len(),
         }
     }
 
     pub fn has(&self, feature: NetFeature) -> bool {
         match self {
             Self::Pt(net) => net.has(feature),
+            Self::Coloured(_) => feature == NetFeature::Colours,
         }
     }
 
@@ -56,20 +70,28 @@ impl Net {
     pub fn replay(&self, query: &Query, witness: &Witness) -> Result<Replayed, Rejection> {
         match self {
             Self::Pt(net) => evidence::replay(net, query, witness),
+            Self::Coloured(net) => evidence::replay(net, query, witness),
         }
     }
 
     /// Each variable of the firing with its value, in the user's words.
-    pub fn show_binding(&self, _firing: &Firing) -> Vec<(String, String)> {
-        match self {
-            Self::Pt(_) => Vec::new(),
-        }
+    pub fn show_binding(&self, firing: &Firing) -> Vec<(String, String)> {
+        let Self::Coloured(net) = self else { return Vec::new() };
+        let variables = net.transitions.get(firing.transition).into_iter().flat_map(|each| &each.variables);
+        let values = variables.zip(&firing.binding);
+        values.map(|(variable, value)| (variable.name.clone(), net.show(&variable.sort, value))).collect()
     }
 
     /// A colour of the place in the user's words; `None` where the place has plain tokens.
-    pub fn show_colour(&self, _place: PlaceId, _colour: &Value) -> Option<String> {
-        match self {
-            Self::Pt(_) => None,
-        }
+    pub fn show_colour(&self, place: PlaceId, colour: &Value) -> Option<String> {
+        let net = self.as_coloured()?;
+        let sort = &net.places.get(place)?.sort;
+        (*sort != Sort::DOT).then(|| net.show(sort, colour))
+    }
+
+    /// The colour of the place that the user writes as these words: `fork[3]`, or `link[a, b]`.
+    pub fn find_colour(&self, place: PlaceId, words: &[&str]) -> Option<Value> {
+        let net = self.as_coloured()?;
+        net.find_colour(&net.places.get(place)?.sort, words)
     }
 }

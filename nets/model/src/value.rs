@@ -13,6 +13,29 @@ pub enum Value {
 impl Value {
     /// The only colour of a P/T net.
     pub const DOT: Self = Self::Scalar(0);
+    pub const FALSE: Self = Self::Scalar(0);
+    pub const TRUE: Self = Self::Scalar(1);
+
+    pub fn as_scalar(&self) -> Option<i64> {
+        match self {
+            Self::Scalar(scalar) => Some(*scalar),
+            Self::Tuple(_) => None,
+        }
+    }
+
+    /// The scalars in it, left to right.
+    pub fn scalars(&self) -> Vec<i64> {
+        match self {
+            Self::Scalar(scalar) => vec![*scalar],
+            Self::Tuple(components) => components.iter().flat_map(Self::scalars).collect(),
+        }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Self::Scalar(truth.into())
+    }
 }
 
 /// A value for each variable of a transition, in the transition's own order. Empty in a P/T net.

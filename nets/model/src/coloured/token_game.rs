@@ -1,0 +1,121 @@
+//! The firing rule of coloured nets.
+
+use index_vec::IndexVec;
+use itertools::Itertools;
+
+use crate::{
+    Bag, ColouredNet, Firing, FiringError, Holding, PlaceId, Sum, TokenGame, Transfer, TransitionId,
+    Undefined, Value,
+};
+
+pub type ColouredMarking = IndexVec<PlaceId, Bag>;
+
+impl ColouredNet {
+    /// What the firing takes from and puts in each place, if its binding is one that the guard allows.
+    fn bags(&self, firing: &Firing) -> Result<Vec<(PlaceId, Bag, Bag)>, FiringError> {
+        let malformed = || FiringError::Malformed(firing.transition);
+        let failed = |reason| match reason {
+            Undefined::Overflow(overflow) => overflow.into(),
+            Undefined::Unbound | Undefined::IllTyped => malformed(),
+        };
+        let transition = self.transitions.get(firing.transition).ok_or_else(malformed)?;
+        let binding = &*firing.binding;
+        let mut typed = transition.variables.iter().zip(binding);
+        if binding.len() != transition.variables.len()
+            || !typed.all(|(variable, value)| self.is_colour_of(&variable.sort, value))
+        {
+            return Err(malformed());
+        }
+        if !self.holds(&transition.guard, binding).map_err(failed)? {
+            return Err(FiringError::Disabled(firing.transition));
+        }
+        let bag = |multiset| self.bag(multiset, binding).map_err(failed);
+        transition.flows().iter().map(|flow| Ok((flow.place, bag(&flow.take)?, bag(&flow.put)?))).collect()
+    }
+}
+
+impl TokenGame for ColouredNet {
+    type Marking = ColouredMarking;
+
+    fn transition_count(&self) -> usize {
+        self.transitions.len()
+    }
+
+    fn initial_marking(&self) -> ColouredMarking {
+        // In a well-formed net every initial marking has a value.
+        self.places.iter().map(|place| self.closed_bag(&place.initial).unwrap_or_default()).collect()
+    }
+
+    fn is_enabled(&self, marking: &ColouredMarking, transition: TransitionId) -> bool {
+        self.enabled_binding(marking, transition).is_some()
+    }
+
+    fn fire(&self, marking: &mut ColouredMarking, firing: &Firing) -> Result<(), FiringError> {
+        for (place, taken, put) in self.bags(firing)? {
+            let bag = &mut marking[place];
+            if !bag.contains(&taken) {
+                return Err(FiringError::Disabled(firing.transition));
+            }
+            bag.subtract(&taken);
+            bag.add(&put)?;
+        }
+        Ok(())
+    }
+
+    fn value(&self, marking: &ColouredMarking, sum: &Sum) -> i128 {
+        let wholes = sum.places.iter().map(|(place, factor)| (marking[*place].total(), factor));
+        let singles =
+            sum.colours.iter().map(|(place, colour, factor)| (marking[*place].count(colour), factor));
+        wholes.chain(singles).map(|(tokens, &factor)| i128::from(tokens) * i128::from(factor)).sum()
+    }
+
+    fn holdings(&self, marking: &ColouredMarking) -> Vec<Holding> {
+        let mut holdings = Vec::new();
+        for (place, bag) in marking.iter_enumerated() {
+            holdings.extend(bag.iter().map(|(colour, tokens)| Holding {
+                place,
+                colour: colour.clone(),
+                tokens,
+            }));
+        }
+        holdings
+    }
+
+    fn is_monotone(&self) -> bool {
+        true
+    }
+
+    fn transfers(&self, firing: &Firing) -> Result<Vec<Transfer>, FiringError> {
+        let mut transfers = Vec::new();
+        for (place, taken, put) in self.bags(firing)? {
+            transfers.extend(colours_of_either(&taken, &put).map(|colour| Transfer {
+                place,
+                colour: colour.clone(),
+                need: taken.count(colour),
+                effect: i128::from(put.count(colour)) - i128::from(taken.count(colour)),
+            }));
+        }
+        Ok(transfers)
+    }
+
+    fn extrapolate(
+        &self,
+        from: &ColouredMarking,
+        to: &ColouredMarking,
+        times: u64,
+    ) -> Option<ColouredMarking> {
+        let further = |(from, to): (&Bag, &Bag)| {
+            let tokens = colours_of_either(from, to).map(|colour| {
+                let (from, to) = (i128::from(from.count(colour)), i128::from(to.count(colour)));
+                let count = (to - from).checked_mul(times.into())?.checked_add(to)?;
+                Some((colour.clone(), count.try_into().ok()?))
+            });
+            Bag::new(tokens.collect::<Option<_>>()?).ok()
+        };
+        from.iter().zip(to).map(further).collect()
+    }
+}
+
+fn colours_of_either<'a>(one: &'a Bag, other: &'a Bag) -> impl Iterator<Item = &'a Value> {
+    one.iter().merge(other.iter()).map(|(colour, _)| colour).dedup()
+}
