@@ -1,6 +1,5 @@
 //! Engines that reason about the state equation.
 
-
 use petrace_contract::Engine;
 
 /// The engines of this family.

@@ -1,6 +1,5 @@
 //! Engines that hold sets of markings in decision diagrams.
 
-
 use petrace_contract::Engine;
 
 /// The engines of this family.

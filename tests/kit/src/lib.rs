@@ -1,3 +1,15 @@
-//! A naive reference checker, and generators of nets and formulas.
+//! A naive reference checker, and seeded generators of nets and formulas.
+//!
+//! The checker is slow on purpose. It shares no search code with the engines, and not even the model's
+//! firing rule, so that one mistake cannot be made on both sides of a test.
 
 pub mod coloured;
+pub mod families;
+mod pnml;
+pub mod random;
+mod reference;
+mod sketch;
+
+pub use pnml::to_pnml;
+pub use reference::{KarpMiller, Reference};
+pub use sketch::Sketch;
