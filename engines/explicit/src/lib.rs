@@ -1,8 +1,22 @@
 //! Engines that visit markings one at a time.
+//!
+//! They are made of three exchangeable parts. A [`Semantics`] moves from state to state. A [`Store`] numbers
+//! the states seen, and a [`StateSpace`] joins the two into a graph. A [`Procedure`] is written once against
+//! those, and [`dispatch`] runs it on the semantics that the net needs.
 
+mod dispatch;
+mod pt;
+mod semantics;
+mod space;
+mod store;
 mod temporal;
 
 use petrace_contract::Engine;
+
+pub use dispatch::{Procedure, dispatch};
+pub use semantics::{ConditionId, CounterId, Semantics};
+pub use space::{Edge, StateSpace};
+pub use store::{Codes, PackedStore, StateId, Store, Word};
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {

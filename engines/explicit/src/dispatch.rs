@@ -1,0 +1,25 @@
+//! The one place that chooses a semantics for a net.
+
+use petrace_contract::{Session, Stop, Task};
+use petrace_model::Net;
+use petrace_toolbox::firing::CompiledNet;
+
+use crate::Semantics;
+use crate::pt::PtSemantics;
+
+/// An algorithm that works on any semantics. It is compiled once for each.
+pub trait Procedure {
+    /// The semantics stands at the initial state, and watches nothing.
+    fn run<S: Semantics>(semantics: S, task: &Task, session: &mut Session) -> Result<(), Stop>;
+}
+
+/// Runs a procedure on the task's net. `dispatch::<P>` is what an engine gives as its `run`.
+pub fn dispatch<P: Procedure>(task: &Task, session: &mut Session) -> Result<(), Stop> {
+    match &*task.net {
+        Net::Pt(net) => {
+            let net = CompiledNet::new(net);
+            P::run(PtSemantics::new(&net, session.knowledge()), task, session)
+        }
+        Net::Coloured(_) => Err(Stop::declined("it needs a P/T net")),
+    }
+}

@@ -1,0 +1,174 @@
+//! The semantics of P/T nets, with every kind of arc.
+
+mod packing;
+
+use petrace_contract::{Fact, Knowledge, Stop};
+use petrace_model::{Condition, Firing, Marking, PlaceId, Sum, Tokens, TransitionId};
+use petrace_toolbox::firing::{CompiledNet, Game};
+
+use crate::{ConditionId, CounterId, Semantics, Word};
+use packing::Packing;
+
+pub(crate) struct PtSemantics<'net> {
+    game: Game<'net>,
+    packing: Packing,
+    /// The current marking's code. It is empty, and costs a walk nothing, until a code is asked for.
+    code: Vec<Word>,
+    /// The most tokens that each place has held.
+    peaks: Marking,
+    highest_peak: Tokens,
+}
+
+impl<'net> PtSemantics<'net> {
+    pub fn new(net: &'net CompiledNet, knowledge: &Knowledge) -> Self {
+        Self {
+            game: Game::new(net),
+            packing: Packing::new(&net.initial, knowledge),
+            code: Vec::new(),
+            peaks: net.initial.clone(),
+            highest_peak: net.initial.iter().copied().max().unwrap_or(0),
+        }
+    }
+
+    #[inline]
+    fn keep_code(&mut self) {
+        if self.code.is_empty() {
+            self.code.push(0);
+            for (place, initial) in self.game.net().initial.iter_enumerated() {
+                self.packing.flip(&mut self.code, 0, place, self.game.marking()[place] ^ initial);
+            }
+        }
+    }
+
+    #[inline]
+    fn note_peak(&mut self, place: PlaceId) {
+        let tokens = self.game.marking()[place];
+        if tokens > self.peaks[place] {
+            self.peaks[place] = tokens;
+            self.highest_peak = self.highest_peak.max(tokens);
+        }
+    }
+}
+
+/// Applies a transition's effects to the code of the game's marking, which is at `words[start..]`.
+#[inline]
+fn patch(
+    game: &Game,
+    packing: &mut Packing,
+    transition: TransitionId,
+    words: &mut Vec<Word>,
+    start: usize,
+) -> Result<(), Stop> {
+    for effect in &game.net().effects[transition] {
+        let tokens = game.marking()[effect.place];
+        packing.flip(words, start, effect.place, tokens ^ effect.after(tokens)?);
+    }
+    Ok(())
+}
+
+impl Semantics for PtSemantics<'_> {
+    type Label = TransitionId;
+
+    #[inline]
+    fn transition(&self, label: &TransitionId) -> TransitionId {
+        *label
+    }
+
+    fn firing(&self, label: &TransitionId) -> Firing {
+        Firing::from(*label)
+    }
+
+    fn restart(&mut self) {
+        self.code.clear();
+        self.game.restart();
+    }
+
+    #[inline]
+    fn fire(&mut self, &transition: &TransitionId) -> Result<(), Stop> {
+        if !self.code.is_empty() {
+            patch(&self.game, &mut self.packing, transition, &mut self.code, 0)?;
+        }
+        self.game.fire(transition)?;
+        self.game.net().effects[transition].iter().for_each(|effect| self.note_peak(effect.place));
+        Ok(())
+    }
+
+    #[inline]
+    fn enabled(&mut self, labels: &mut Vec<TransitionId>) -> Result<(), Stop> {
+        let start = labels.len();
+        labels.extend_from_slice(self.game.enabled());
+        labels[start..].sort_unstable();
+        Ok(())
+    }
+
+    #[inline]
+    fn random_enabled(&mut self, random: &mut fastrand::Rng) -> Result<Option<TransitionId>, Stop> {
+        Ok(self.game.random_enabled(random))
+    }
+
+    fn watch(&mut self, condition: &Condition) -> ConditionId {
+        self.game.watch(condition)
+    }
+
+    fn watch_sum(&mut self, sum: &Sum) -> CounterId {
+        self.game.watch_sum(sum)
+    }
+
+    fn unwatch_all(&mut self) {
+        self.game.unwatch_all();
+    }
+
+    #[inline]
+    fn holds(&mut self, condition: ConditionId) -> Result<bool, Stop> {
+        Ok(self.game.monitor().holds(condition))
+    }
+
+    #[inline]
+    fn value(&mut self, sum: CounterId) -> i128 {
+        self.game.monitor().value(sum)
+    }
+
+    #[inline]
+    fn next_reached(&mut self) -> Result<Option<ConditionId>, Stop> {
+        Ok(self.game.next_reached())
+    }
+
+    #[inline]
+    fn most_tokens_seen(&self) -> Tokens {
+        self.highest_peak
+    }
+
+    #[inline]
+    fn encode(&mut self, code: &mut Vec<Word>) -> Result<(), Stop> {
+        self.keep_code();
+        match self.code[..] {
+            [word] => code.push(word),
+            _ => code.extend_from_slice(&self.code),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn encode_successor(&mut self, &transition: &TransitionId, code: &mut Vec<Word>) -> Result<(), Stop> {
+        let start = code.len();
+        self.encode(code)?;
+        patch(&self.game, &mut self.packing, transition, code, start)
+    }
+
+    #[inline]
+    fn decode(&mut self, code: &[Word]) {
+        self.keep_code();
+        self.packing.follow(&mut self.code, code, |place, bits| {
+            self.game.write(place, self.game.marking()[place] ^ bits);
+        });
+        for position in 0..self.game.written().len() {
+            self.note_peak(self.game.written()[position].0);
+        }
+        self.game.settle();
+    }
+
+    fn facts_after_exhaustion(&self) -> Vec<Fact> {
+        let bounds = self.peaks.iter_enumerated().map(|(place, &peak)| (place, peak)).collect();
+        vec![Fact::PlaceBounds(bounds), Fact::Safe(self.highest_peak <= 1)]
+    }
+}

@@ -1,0 +1,119 @@
+//! Markings as strings of bits.
+//!
+//! A place's *fields* hold its count, exclusive-or its initial count. It gets a field when it first changes,
+//! wide enough for its bound if one is known, and another for the higher bits whenever it outgrows those.
+//! New fields go at the end, where older codes read as zero, so no stored code is ever rewritten.
+
+use index_vec::{IndexVec, index_vec};
+use petrace_contract::Knowledge;
+use petrace_model::{Marking, PlaceId, Tokens};
+
+use crate::Word;
+
+/// The bits `low..low + width` of a count, at `shift` in a word.
+#[derive(Clone, Copy)]
+struct Field {
+    /// `width` ones.
+    mask: Word,
+    word: u32,
+    shift: u8,
+    low: u8,
+}
+
+impl Field {
+    const NONE: Self = Self { mask: 0, word: 0, shift: 0, low: 0 };
+
+    #[inline]
+    fn flip(self, code: &mut [Word], bits: Tokens) {
+        code[self.word as usize] ^= ((bits >> self.low) & self.mask) << self.shift;
+    }
+}
+
+pub(super) struct Packing {
+    lowest: IndexVec<PlaceId, Field>,
+    higher: IndexVec<PlaceId, Vec<Field>>,
+    first_width: IndexVec<PlaceId, u8>,
+    /// The field at each bit of a code.
+    owners: Vec<(PlaceId, Field)>,
+}
+
+impl Packing {
+    pub fn new(initial: &Marking, knowledge: &Knowledge) -> Self {
+        // A small net may as well fill its one word, and so avoid split counts.
+        let total = initial.iter().fold(0, |total: Tokens, &tokens| total.saturating_add(tokens));
+        let generous = width(total).min((Word::BITS as usize / initial.len().max(1)) as u8);
+        let first_width = initial.iter_enumerated().map(|(place, &tokens)| match knowledge.bound(place) {
+            Some(bound) => width(bound),
+            None => width(tokens).max(generous),
+        });
+        Self {
+            lowest: index_vec![Field::NONE; initial.len()],
+            higher: index_vec![Vec::new(); initial.len()],
+            first_width: first_width.collect(),
+            owners: Vec::new(),
+        }
+    }
+
+    /// Flips `bits` of a place's count in the code at `words[start..]`, which is not empty and may grow.
+    #[inline]
+    pub fn flip(&mut self, words: &mut Vec<Word>, start: usize, place: PlaceId, bits: Tokens) {
+        let field = self.lowest[place];
+        match words.get_mut(start + field.word as usize) {
+            Some(word) if bits <= field.mask => *word ^= bits << field.shift,
+            _ => self.flip_widely(words, start, place, bits),
+        }
+    }
+
+    fn flip_widely(&mut self, words: &mut Vec<Word>, start: usize, place: PlaceId, bits: Tokens) {
+        let highest = self.higher[place].last().unwrap_or(&self.lowest[place]);
+        let (have, need) = (highest.low + width(highest.mask), width(bits));
+        if have < need {
+            self.add_field(place, have, need.max(self.first_width[place]).max(have + have / 2));
+        }
+        words.resize(start + self.word_count(), 0);
+        self.lowest[place].flip(&mut words[start..], bits);
+        self.higher[place].iter().for_each(|field| field.flip(&mut words[start..], bits));
+    }
+
+    #[cold]
+    fn add_field(&mut self, place: PlaceId, low: u8, high: u8) {
+        let bits = Word::BITS as usize;
+        let width = usize::from(high).min(bits) - usize::from(low);
+        if self.owners.len() % bits + width > bits {
+            self.owners.resize(self.owners.len().next_multiple_of(bits), (place, Field::NONE));
+        }
+        let (word, shift) = ((self.owners.len() / bits) as u32, (self.owners.len() % bits) as u8);
+        let field = Field { mask: Word::MAX >> (bits - width), word, shift, low };
+        self.owners.extend(std::iter::repeat_n((place, field), width));
+        if low == 0 {
+            self.lowest[place] = field;
+        } else {
+            self.higher[place].push(field);
+        }
+    }
+
+    #[inline]
+    pub fn word_count(&self) -> usize {
+        self.owners.len().div_ceil(Word::BITS as usize).max(1)
+    }
+
+    /// Turns `code` into `target`, and tells `flipped` which bits of which counts that flips.
+    #[inline]
+    pub fn follow(&self, code: &mut Vec<Word>, target: &[Word], mut flipped: impl FnMut(PlaceId, Tokens)) {
+        code.resize(self.word_count(), 0);
+        for (index, word) in code.iter_mut().enumerate() {
+            let wanted = target.get(index).copied().unwrap_or(0);
+            let mut difference = std::mem::replace(word, wanted) ^ wanted;
+            while difference != 0 {
+                let bit = index * Word::BITS as usize + difference.trailing_zeros() as usize;
+                let (place, field) = self.owners[bit];
+                flipped(place, ((difference >> field.shift) & field.mask) << field.low);
+                difference &= !(field.mask << field.shift);
+            }
+        }
+    }
+}
+
+fn width(tokens: Tokens) -> u8 {
+    (Tokens::BITS - tokens.leading_zeros()) as u8
+}

@@ -1,0 +1,77 @@
+//! What a procedure may ask of a kind of net.
+
+use std::fmt::Debug;
+
+use num_bigint::BigUint;
+use petrace_contract::{Fact, Stop};
+use petrace_model::{Condition, Firing, Question, Sum, Tokens, TransitionId};
+pub use petrace_toolbox::firing::{ConditionId, CounterId};
+
+use crate::Word;
+
+/// A cursor on the states of a net. It stands at one state, the *current* one, and can therefore update what
+/// it knows as it moves, instead of working it out afresh.
+pub trait Semantics {
+    /// One way to fire a transition.
+    type Label: Clone + Debug + PartialEq;
+
+    fn transition(&self, label: &Self::Label) -> TransitionId;
+
+    fn firing(&self, label: &Self::Label) -> Firing;
+
+    /// Moves to the initial state.
+    fn restart(&mut self);
+
+    /// Moves along an enabled label. After an error the current state is unspecified.
+    fn fire(&mut self, label: &Self::Label) -> Result<(), Stop>;
+
+    /// Appends every enabled label, in an order that depends on the current state alone.
+    fn enabled(&mut self, labels: &mut Vec<Self::Label>) -> Result<(), Stop>;
+
+    /// An enabled label, found without listing them all. `None` only at a deadlock.
+    fn random_enabled(&mut self, random: &mut fastrand::Rng) -> Result<Option<Self::Label>, Stop>;
+
+    /// Compiles a condition. Whatever is watched may slow down every move, until [`Self::unwatch_all`].
+    fn watch(&mut self, condition: &Condition) -> ConditionId;
+
+    fn watch_sum(&mut self, sum: &Sum) -> CounterId;
+
+    /// Forgets every condition and sum. Conditions are numbered from zero again.
+    fn unwatch_all(&mut self);
+
+    fn holds(&mut self, condition: ConditionId) -> Result<bool, Stop>;
+
+    fn value(&mut self, sum: CounterId) -> i128;
+
+    /// A watched condition that holds now, and has never been returned before.
+    fn next_reached(&mut self) -> Result<Option<ConditionId>, Stop>;
+
+    /// The most tokens of one colour in one place, over all the states that have been current.
+    fn most_tokens_seen(&self) -> Tokens;
+
+    /// Appends the current state's code. Two states have the same code only if they are equal, or symmetric
+    /// after [`Self::exploit_symmetry`]. Codes may differ in length, and trailing zeros mean nothing.
+    fn encode(&mut self, code: &mut Vec<Word>) -> Result<(), Stop>;
+
+    /// Appends the code of the state that an enabled label leads to, without moving.
+    fn encode_successor(&mut self, label: &Self::Label, code: &mut Vec<Word>) -> Result<(), Stop>;
+
+    /// Moves to a state with this code, whose trailing zeros may have been dropped or added to.
+    fn decode(&mut self, code: &[Word]);
+
+    /// Allows one code to stand for a whole orbit of states that the questions cannot tell apart. Called
+    /// before anything is encoded; returns whether there is such a symmetry.
+    fn exploit_symmetry(&mut self, _questions: &[Question]) -> bool {
+        false
+    }
+
+    /// How many states share the current state's code.
+    fn orbit_size(&mut self) -> BigUint {
+        BigUint::from(1_u8)
+    }
+
+    /// What is true of the net, given that every reachable state has been current.
+    fn facts_after_exhaustion(&self) -> Vec<Fact> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,102 @@
+//! Codes side by side in one allocation.
+
+use petrace_contract::Stop;
+use petrace_toolbox::huge_pages;
+
+use super::{StateId, Word, trimmed};
+
+/// Up to this length, codes are padded to the longest, which saves a table of where each starts.
+const LONGEST_PADDED: usize = 4;
+
+#[derive(Default)]
+pub(super) struct Arena {
+    words: Vec<Word>,
+    count: usize,
+    /// The length to which codes are padded, while `bounds` is empty.
+    stride: usize,
+    /// Where each code starts, and the last one ends.
+    bounds: Vec<usize>,
+}
+
+impl Arena {
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.words[..]) + size_of_val(&self.bounds[..])
+    }
+
+    #[inline]
+    pub fn code(&self, state: StateId) -> &[Word] {
+        let index = state.index();
+        if self.bounds.is_empty() {
+            trimmed(&self.words[index * self.stride..][..self.stride])
+        } else {
+            &self.words[self.bounds[index]..self.bounds[index + 1]]
+        }
+    }
+
+    /// Adds a code without trailing zeros, within `memory` bytes in all.
+    #[inline]
+    pub fn push(&mut self, code: &[Word], memory: usize) -> Result<StateId, Stop> {
+        if self.bounds.is_empty() && code.len() > self.stride {
+            self.lengthen(code.len(), memory)?;
+        }
+        if self.bytes() + size_of_val(code) > memory || self.count >= StateId::MAX_INDEX {
+            return Err(Stop::OutOfMemory);
+        }
+        reserve(&mut self.words, code.len().max(self.stride))?;
+        self.words.extend_from_slice(code);
+        self.count += 1;
+        if self.bounds.is_empty() {
+            self.words.resize(self.count * self.stride, 0);
+        } else {
+            reserve(&mut self.bounds, 1)?;
+            self.bounds.push(self.words.len());
+        }
+        Ok(StateId::new(self.count - 1))
+    }
+
+    /// Lays the padded codes out again, so that one of `length` words can follow.
+    #[cold]
+    fn lengthen(&mut self, length: usize, memory: usize) -> Result<(), Stop> {
+        let old = self.stride;
+        if self.count * length.min(LONGEST_PADDED + 1) * size_of::<Word>() > memory {
+            return Err(Stop::OutOfMemory);
+        }
+        if length <= LONGEST_PADDED {
+            reserve(&mut self.words, self.count * (length - old))?;
+            self.words.resize(self.count * length, 0);
+            for index in (0..self.count).rev() {
+                self.words.copy_within(index * old..(index + 1) * old, index * length);
+                self.words[index * length + old..(index + 1) * length].fill(0);
+            }
+            self.stride = length;
+        } else {
+            reserve(&mut self.bounds, self.count + 1)?;
+            let mut end = 0;
+            self.bounds.push(end);
+            for start in (0..self.count).map(|index| index * old) {
+                let kept = trimmed(&self.words[start..start + old]).len();
+                self.words.copy_within(start..start + kept, end);
+                end += kept;
+                self.bounds.push(end);
+            }
+            self.words.truncate(end);
+        }
+        Ok(())
+    }
+}
+
+/// Grows by a quarter: large blocks are remapped, not copied, so small steps cost little.
+#[inline]
+fn reserve<T>(table: &mut Vec<T>, more: usize) -> Result<(), Stop> {
+    if table.capacity() - table.len() < more {
+        table.try_reserve_exact(more + table.len() / 4 + 64).map_err(|_| Stop::OutOfMemory)?;
+        huge_pages::advise(table);
+    }
+    Ok(())
+}
