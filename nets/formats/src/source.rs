@@ -1,0 +1,107 @@
+//! A file's name and its decoded text.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+use quick_xml::encoding::{DetectedEncoding, detect_encoding};
+use quick_xml::events::Event;
+
+use crate::xml::Cursor;
+use crate::{Diagnostic, Result, Span};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    name: String,
+    text: String,
+}
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    Net,
+    Properties,
+}
+
+impl Source {
+    pub fn read(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        match std::fs::read(path) {
+            Ok(bytes) => Self::from_bytes(name, bytes),
+            Err(error) => Err(Diagnostic::new(
+                &name,
+                &format!("cannot read {name}: {error}"),
+                "check the path, and that it names a file which you may read",
+            )),
+        }
+    }
+
+    /// Decodes by the byte order mark, or else the XML declaration, or else as UTF-8.
+    pub fn from_bytes(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self> {
+        let name = name.into();
+        let advice = "save the file as UTF-8";
+        let encoding = encoding_of(&bytes)
+            .ok_or_else(|| Diagnostic::new(&name, "the file declares an unknown encoding", advice))?;
+        // The usual case needs no copy.
+        let bytes = match String::from_utf8(bytes) {
+            Ok(text) if encoding == UTF_8 => return Ok(Self::from_text(name, text)),
+            Ok(text) => text.into_bytes(),
+            Err(error) => error.into_bytes(),
+        };
+        let (text, encoding, malformed) = encoding.decode(&bytes);
+        let source = Self::from_text(name, Cow::into_owned(text));
+        if malformed {
+            let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            return Err(source.error(at..at + 1, format!("this is not {} text", encoding.name()), advice));
+        }
+        Ok(source)
+    }
+
+    pub fn from_text(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let mut text = text.into();
+        text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+        Self { name: name.into(), text }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// An error at these bytes of the text. `help` is the next step.
+    pub fn error(&self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(&self.name, &message.into(), &help.into()).at(&self.text, span)
+    }
+
+    pub fn content(&self) -> Content {
+        if !self.is_xml() || Cursor::new(self).root().is_ok_and(|root| root.name == "property-set") {
+            Content::Properties
+        } else {
+            Content::Net
+        }
+    }
+
+    pub(crate) fn is_xml(&self) -> bool {
+        let text = self.text.trim_start();
+        // `<>` opens a formula.
+        text.starts_with('<') && !text.starts_with("<>")
+    }
+}
+
+/// `None` if the declared encoding is unknown.
+fn encoding_of(bytes: &[u8]) -> Option<&'static Encoding> {
+    match detect_encoding(bytes) {
+        Some(DetectedEncoding::AsciiCompatible) | None => {}
+        Some(detected) => return Some(detected.encoding()),
+    }
+    match quick_xml::Reader::from_reader(bytes.trim_ascii_start()).read_event() {
+        // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+        Ok(Event::Decl(declaration)) if declaration.encoding().is_some() => {
+            declaration.encoder().map(Encoding::output_encoding)
+        }
+        _ => Some(UTF_8),
+    }
+}

@@ -1,0 +1,314 @@
+//! A cursor over streamed XML, made for recursive descent. Whoever is handed an [`Element`] must consume it:
+//! by calling [`Cursor::child`] until it gives `None`, or by one call of [`Cursor::text`] or [`Cursor::skip`].
+//!
+//! Only character references and the five predefined entities are resolved; a document's own never are.
+
+use std::borrow::Cow;
+use std::num::{IntErrorKind, ParseIntError};
+use std::ops::Deref;
+use std::str::FromStr;
+
+use quick_xml::escape::resolve_xml_entity;
+use quick_xml::events::attributes::Attributes;
+use quick_xml::events::{BytesRef, BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
+
+use crate::{Diagnostic, MAX_DEPTH, Result, Source, Span};
+
+const REPAIR: &str = "repair the XML here, or export the file again";
+
+pub struct Cursor<'s> {
+    source: &'s Source,
+    reader: Reader<&'s [u8]>,
+    depth: usize,
+    /// The current element was written `<so/>`, and its end has not been reported yet.
+    in_empty_element: bool,
+}
+
+/// A start tag.
+#[derive(Clone, Copy)]
+pub struct Element<'s> {
+    source: &'s Source,
+    /// Without its namespace prefix.
+    pub name: &'s str,
+    attributes: &'s str,
+}
+
+/// An attribute's value or an element's text, trimmed.
+#[derive(Clone)]
+pub struct Text<'s> {
+    source: &'s Source,
+    pub value: Cow<'s, str>,
+    pub span: Span,
+}
+
+impl<'s> Cursor<'s> {
+    pub fn new(source: &'s Source) -> Self {
+        Self { source, reader: Reader::from_str(source.text()), depth: 0, in_empty_element: false }
+    }
+
+    pub fn root(&mut self) -> Result<Element<'s>> {
+        self.child()?.ok_or_else(|| self.source.error(0..0, "the file has no XML element", REPAIR))
+    }
+
+    /// Checks that nothing follows the root element.
+    pub fn finish(mut self) -> Result<()> {
+        match self.child()? {
+            Some(extra) => Err(extra.error("the file goes on after its root element has ended", REPAIR)),
+            None => Ok(()),
+        }
+    }
+
+    /// Enters the next child of the current element, or leaves the current element.
+    pub fn child(&mut self) -> Result<Option<Element<'s>>> {
+        let source = self.source;
+        self.advance(true, |text, span| {
+            let (end, length) = (span.end, text.len());
+            let span = end.saturating_sub(length).max(span.start)..end;
+            Err(source.error(span, "text is not expected here", "a label's value belongs in <text>"))
+        })
+    }
+
+    /// Like [`Self::child`], passing over any text.
+    pub fn child_among_text(&mut self) -> Result<Option<Element<'s>>> {
+        self.advance(true, |_, _| Ok(()))
+    }
+
+    /// Leaves the current element, which must hold text alone.
+    pub fn text(&mut self) -> Result<Text<'s>> {
+        let mut value = Cow::Borrowed("");
+        let mut span = self.position()..self.position();
+        let child = self.advance(false, |piece, at| {
+            if value.is_empty() {
+                value = piece;
+            } else {
+                value.to_mut().push_str(&piece);
+            }
+            span.end = at.end;
+            Ok(())
+        })?;
+        match child {
+            Some(child) => Err(child.error(format!("expected text, found <{}>", child.name), REPAIR)),
+            None => Ok(Text::new(self.source, value, span)),
+        }
+    }
+
+    /// Leaves the current element, showing each of its descendants to `inspect`.
+    pub fn skim(&mut self, mut inspect: impl FnMut(Element<'s>) -> Result<()>) -> Result<()> {
+        let depth = self.depth;
+        while self.depth >= depth {
+            self.child_among_text()?.map_or(Ok(()), &mut inspect)?;
+        }
+        Ok(())
+    }
+
+    /// Leaves the current element, whatever it holds.
+    pub fn skip(&mut self) -> Result<()> {
+        self.skim(|_| Ok(()))
+    }
+
+    /// Leaves the current element, which must be empty.
+    pub fn end(&mut self, element: Element<'s>) -> Result<()> {
+        self.child()?.map_or(Ok(()), |child| Err(child.unexpected_in(element)))
+    }
+
+    fn position(&self) -> usize {
+        self.reader.buffer_position() as usize
+    }
+
+    /// Reads on to the next tag, handing over the text before it.
+    fn advance(
+        &mut self,
+        trim: bool,
+        mut on_text: impl FnMut(Cow<'s, str>, Span) -> Result<()>,
+    ) -> Result<Option<Element<'s>>> {
+        if std::mem::take(&mut self.in_empty_element) {
+            self.depth -= 1;
+            return Ok(None);
+        }
+        self.reader.config_mut().trim_text_start = trim;
+        loop {
+            let start = self.position();
+            let event = self.reader.read_event().map_err(|error| {
+                let at = self.reader.error_position() as usize;
+                self.source.error(at..at + 1, format!("malformed XML: {error}"), REPAIR)
+            })?;
+            let span = start..self.position();
+            match event {
+                Event::Start(tag) => return self.enter(&tag, ">").map(Some),
+                Event::Empty(tag) => {
+                    self.in_empty_element = true;
+                    return self.enter(&tag, "/>").map(Some);
+                }
+                Event::End(_) => {
+                    self.depth = self.depth.saturating_sub(1);
+                    return Ok(None);
+                }
+                Event::Text(text) => on_text(text.into_inner(), span)?,
+                Event::CData(text) => on_text(text.into_inner(), span)?,
+                Event::GeneralRef(reference) => on_text(self.resolve(&reference, &span)?, span)?,
+                Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => {}
+                Event::Eof if self.depth == 0 => return Ok(None),
+                Event::Eof => {
+                    let end = self.source.text().trim_end().len();
+                    let help = "it seems to have been cut short: save or copy it again";
+                    return Err(self.source.error(end..end, "the file ends inside an element", help));
+                }
+            }
+        }
+    }
+
+    fn enter(&mut self, tag: &BytesStart, closer: &str) -> Result<Element<'s>> {
+        // The tag is found again in the source, so that it outlives the event and knows its position.
+        let end = self.position() - closer.len();
+        let (name, attributes) = self.source.text()[end - tag.len()..end].split_at(tag.name().0.len());
+        let name = &name[name.len() - tag.local_name().into_inner().len()..];
+        let element = Element { source: self.source, name, attributes };
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(element.error(format!("elements nest more than {MAX_DEPTH} deep"), "flatten them"));
+        }
+        Ok(element)
+    }
+
+    fn resolve(&self, reference: &BytesRef, span: &Span) -> Result<Cow<'s, str>> {
+        let character = reference.resolve_char_ref().ok().flatten().map(|each| each.to_string().into());
+        character.or_else(|| resolve_xml_entity(reference).map(Cow::Borrowed)).ok_or_else(|| {
+            let message = format!("the entity `&{};` is not expanded", &**reference);
+            self.source.error(span.clone(), message, "write out the text that it stands for")
+        })
+    }
+}
+
+/// Where a slice of the source's text lies in it.
+fn span_of(source: &Source, slice: &str) -> Span {
+    let start = slice.as_ptr().addr().saturating_sub(source.text().as_ptr().addr());
+    start..start + slice.len()
+}
+
+impl<'s> Element<'s> {
+    pub fn span(&self) -> Span {
+        span_of(self.source, self.name)
+    }
+
+    pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+        self.source.error(self.span(), message, help)
+    }
+
+    pub fn unexpected_in(&self, parent: Element) -> Diagnostic {
+        self.error(
+            format!("<{}> is not understood in <{}>", self.name, parent.name),
+            "it might change the meaning, so it cannot be skipped: remove it if it does not",
+        )
+    }
+
+    /// Fills a slot that only one element may fill.
+    pub fn once<T>(&self, slot: &mut Option<T>, value: T) -> Result<()> {
+        match slot.replace(value) {
+            Some(_) => Err(self.error(format!("<{}> is given twice", self.name), "keep one of the two")),
+            None => Ok(()),
+        }
+    }
+
+    /// The values of the attributes `wanted`. Any other attribute is refused, save those of XML itself.
+    pub fn attributes<const N: usize>(&self, wanted: [&str; N]) -> Result<[Option<Text<'s>>; N]> {
+        self.pick(wanted, |key| {
+            if ["xmlns", "xml:", "xsi:"].iter().any(|prefix| key.starts_with(prefix)) {
+                return Ok(());
+            }
+            Err(self.source.error(
+                span_of(self.source, key),
+                format!("the attribute `{key}` of <{}> is not understood", self.name),
+                "it might change the meaning, so it cannot be skipped: export as standard PNML, or remove it",
+            ))
+        })
+    }
+
+    /// The value of one attribute, whatever others there are.
+    pub fn optional(&self, key: &str) -> Result<Option<Text<'s>>> {
+        self.pick([key], |_| Ok(())).map(|[value]| value)
+    }
+
+    pub fn required(&self, key: &str) -> Result<Text<'s>> {
+        self.optional(key)?.ok_or_else(|| self.lacks(key))
+    }
+
+    pub fn lacks(&self, key: &str) -> Diagnostic {
+        self.error(format!("<{}> has no `{key}`", self.name), format!("add the attribute {key}=\"...\""))
+    }
+
+    fn pick<const N: usize>(
+        &self,
+        wanted: [&str; N],
+        other: impl Fn(&'s str) -> Result<()>,
+    ) -> Result<[Option<Text<'s>>; N]> {
+        let malformed = |error: &dyn std::fmt::Display| self.error(format!("malformed XML: {error}"), REPAIR);
+        let mut values = [const { None }; N];
+        // Repeats are caught below, without the list of keys that the library would allocate.
+        for attribute in Attributes::new(self.attributes, 0).with_checks(false) {
+            let attribute = attribute.map_err(|error| malformed(&error))?;
+            let key = attribute.key.into_inner();
+            let Some(index) = wanted.iter().position(|&each| each == key) else {
+                other(key)?;
+                continue;
+            };
+            let value =
+                attribute.normalized_value(XmlVersion::default()).map_err(|error| malformed(&error))?;
+            let text = Text::new(self.source, value, span_of(self.source, &attribute.value));
+            if values[index].replace(text).is_some() {
+                return Err(malformed(&format_args!("the attribute `{key}` is given twice")));
+            }
+        }
+        Ok(values)
+    }
+}
+
+impl<'s> Text<'s> {
+    fn new(source: &'s Source, value: Cow<'s, str>, span: Span) -> Self {
+        match value {
+            Cow::Borrowed(value) if span_of(source, value) == span => Self::verbatim(source, value.trim()),
+            other => Self { source, value: other.trim().to_owned().into(), span },
+        }
+    }
+
+    fn verbatim(source: &'s Source, slice: &'s str) -> Self {
+        Self { source, value: slice.into(), span: span_of(source, slice) }
+    }
+
+    pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+        self.source.error(self.span.clone(), message, help)
+    }
+
+    /// The words of a list separated by white space.
+    pub fn words(&self) -> Vec<Self> {
+        match &self.value {
+            Cow::Borrowed(list) => {
+                list.split_whitespace().map(|word| Self::verbatim(self.source, word)).collect()
+            }
+            Cow::Owned(list) => {
+                let word = |word: &str| Self::new(self.source, word.to_owned().into(), self.span.clone());
+                list.split_whitespace().map(word).collect()
+            }
+        }
+    }
+
+    pub fn number<T: FromStr<Err = ParseIntError>>(&self) -> Result<T> {
+        self.value.parse().map_err(|error: ParseIntError| match error.kind() {
+            IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
+                self.error("this number is too large", "numbers must fit in 64 bits")
+            }
+            _ => self.error(
+                format!("expected a whole number, found `{}`", self.value),
+                "write it in plain digits; counts cannot be negative",
+            ),
+        })
+    }
+}
+
+impl Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.value
+    }
+}
