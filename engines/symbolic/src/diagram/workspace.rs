@@ -1,0 +1,91 @@
+//! A node that is still growing. Firing recurses strictly downwards, so one for each level is enough.
+
+use std::collections::VecDeque;
+
+use super::Relation;
+use super::domain::Local;
+use super::relation::Move;
+use super::store::{Edge, Node};
+
+#[derive(Clone, Copy)]
+struct Cell {
+    child: Node,
+    is_pending: bool,
+}
+
+const BLANK: Cell = Cell { child: Node::EMPTY, is_pending: false };
+
+pub struct Workspace {
+    /// By value.
+    cells: Vec<Cell>,
+    /// The values that have a child.
+    values: Vec<Local>,
+    /// The values whose child has grown since transitions were last fired from it.
+    pending: VecDeque<Local>,
+    /// The transitions whose top level this is.
+    pub transitions: Relation,
+    /// For each value, the moves of those transitions that lead to it, reversed.
+    pub arrivals: Vec<Vec<Move>>,
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self {
+            cells: Vec::new(),
+            values: Vec::new(),
+            pending: VecDeque::new(),
+            transitions: Relation::NOTHING,
+            arrivals: Vec::new(),
+        }
+    }
+}
+
+impl Workspace {
+    #[inline]
+    pub fn child(&self, value: Local) -> Node {
+        self.cells.get(value.index()).map_or(Node::EMPTY, |cell| cell.child)
+    }
+
+    /// Replaces the value's child by a larger one.
+    #[inline]
+    pub fn grow(&mut self, value: Local, child: Node) {
+        if value.index() >= self.cells.len() {
+            self.cells.resize(value.index() + 1, BLANK);
+        }
+        let old = std::mem::replace(&mut self.cells[value.index()], Cell { child, is_pending: true });
+        if old.child == Node::EMPTY {
+            self.values.push(value);
+        }
+        if !old.is_pending {
+            self.pending.push_back(value);
+        }
+    }
+
+    #[inline]
+    pub fn next_pending(&mut self) -> Option<Local> {
+        let value = self.pending.pop_front()?;
+        self.cells[value.index()].is_pending = false;
+        Some(value)
+    }
+
+    /// Moves the edges out, sorted by value.
+    #[inline]
+    pub fn drain_into(&mut self, edges: &mut Vec<Edge>) {
+        if !self.values.is_sorted() {
+            self.values.sort_unstable();
+        }
+        for &value in &self.values {
+            edges.push(Edge { value, child: std::mem::replace(&mut self.cells[value.index()], BLANK).child });
+        }
+        self.values.clear();
+        self.pending.clear();
+    }
+
+    pub fn clear(&mut self) {
+        self.drain_into(&mut Vec::new());
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = Node> {
+        self.values.iter().map(|&value| self.child(value))
+    }
+}

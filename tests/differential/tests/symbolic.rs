@@ -1,0 +1,182 @@
+//! The decision-diagram engine against the reference checker.
+#![cfg(feature = "symbolic")]
+
+use petrace_contract::{Engine, Finding, Options, Settings, Solo, Stop};
+use petrace_differential::{Campaign, audit, engine, seeds, task};
+use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::{Reference, Sketch, families};
+use petrace_model::{
+    ClassId, Measure, Net, NetFeature, Origin, PlaceId, PtNet, Query, QueryKind, Unit, UnitId, Units,
+};
+
+fn saturation() -> Engine {
+    engine(petrace_symbolic::engines(), "saturation")
+}
+
+fn campaign(kinds: &[QueryKind]) -> Campaign {
+    Campaign::new(saturation()).complete().kinds(kinds)
+}
+
+fn count(net: Sketch, measures: &[Measure], settings: Settings) -> Solo {
+    saturation().run_solo(&task(Net::Pt(net.net), measures.iter().copied().map(Query::Count)), settings)
+}
+
+/// All five measures, in their order.
+fn counts(net: Sketch, settings: Settings) -> Vec<String> {
+    let mut counts = vec![String::new(); Measure::ALL.len()];
+    for finding in count(net, &Measure::ALL, settings).findings {
+        if let Finding::Answer(answer) = finding {
+            counts[answer.question.index()] = answer.claim.to_string();
+        }
+    }
+    counts
+}
+
+/// Units and colours that have nothing to do with the net's behaviour, as a hint may not.
+fn with_random_hints(rng: &mut Rng, mut net: PtNet) -> PtNet {
+    let mut units = vec![Unit::default(); 4];
+    units[0].subunits = (1..4).map(UnitId::new).collect();
+    net.places.indices().for_each(|place| units[rng.usize(..4)].places.push(place));
+    net.units = Some(Units { units: units.into(), root: UnitId::new(0), declared_safe: rng.bool() });
+    let origin = |_| Origin {
+        place: PlaceId::new(rng.usize(..3)),
+        colour: (0..rng.usize(..3)).map(|_| (ClassId::new(rng.usize(..2)), rng.u64(..3))).collect(),
+    };
+    net.origins = Some(net.places.indices().map(origin).collect());
+    net
+}
+
+#[test]
+fn counts_are_exact() {
+    assert!(campaign(&[QueryKind::Count]).nets(600).run().facts > 600);
+}
+
+#[test]
+fn reachability_and_bounds_come_with_traces() {
+    let tally = campaign(&[QueryKind::Reachability, QueryKind::Deadlock, QueryKind::Bound]).nets(600).run();
+    assert!(tally.witnesses > 100 && tally.illustrations > 100, "{tally:?}");
+}
+
+#[test]
+fn global_properties_are_decided() {
+    use QueryKind::{Bounded, Live, OneSafe, QuasiLive, Reversible, StableMarking};
+    let tally = campaign(&[OneSafe, StableMarking, QuasiLive, Live, Reversible, Bounded]).nets(900).run();
+    assert!(tally.witnesses > 10 && tally.illustrations > 10, "{tally:?}");
+}
+
+#[test]
+fn liveness_looks_into_every_terminal_component() {
+    // Two tokens are lost for good, to either side. Only the left side keeps `both` alive.
+    let sides = [("left", "choice -> left"), ("right", "choice -> right")];
+    let loops =
+        [("stay_left", "left -> left"), ("stay_right", "right -> right"), ("both", "left*2 -> left*2")];
+    let net = Sketch::of(&[("choice", 2)], &[&sides[..], &loops[..]].concat()).net;
+    let graph = Reference::explore(&net, 100).unwrap();
+    let group = |members: &[usize]| Query::Live(vec![members.iter().map(|&each| each.into()).collect()]);
+    let task = task(Net::Pt(net), [&[2, 3][..], &[3, 4], &[2], &[3], &[4], &[0, 1]].map(group));
+    let solo = saturation().run_solo(&task, Settings::default());
+    let tally = audit(&task, &solo.findings, Some(&graph), &|query| Some(graph.verdict(query))).unwrap();
+    assert_eq!((tally.decided, tally.illustrations), (6, 4));
+}
+
+#[test]
+fn ctl_is_decided_and_illustrated() {
+    assert!(campaign(&[QueryKind::Ctl]).nets(1500).run().illustrations > 300);
+}
+
+#[test]
+fn ltl_is_decided_with_counterexamples() {
+    assert!(campaign(&[QueryKind::Ltl]).nets(800).run().witnesses > 200);
+}
+
+#[test]
+fn fair_ltl_is_decided_with_fair_counterexamples() {
+    assert!(campaign(&[QueryKind::FairLtl]).nets(800).run().witnesses > 200);
+}
+
+#[test]
+fn every_order_gives_the_same_answers() {
+    for order in ["auto", "force", "sloan", "units", "colours", "file"] {
+        campaign(&QueryKind::ALL).option("order", order).nets(150).run_on(|rng| {
+            let (net, graph) = random::bounded_net(rng, NetFeature::EVERY_ARC, 300);
+            (with_random_hints(rng, net), graph)
+        });
+    }
+}
+
+#[test]
+fn answers_survive_garbage_collection() {
+    let net = families::kanban(2).net;
+    let graph = Reference::explore(&net, 5000).unwrap();
+    let (mut asked, mut decided) = (0, 0);
+    for seed in seeds(12) {
+        let rng = &mut Rng::with_seed(seed);
+        let mut draw = Queries { rng, places: net.places.len(), transitions: net.transitions.len() };
+        let kinds = [
+            QueryKind::Ctl,
+            QueryKind::Ctl,
+            QueryKind::Reachability,
+            QueryKind::Reversible,
+            QueryKind::Count,
+        ];
+        let task = task(Net::Pt(net.clone()), kinds.map(|kind| draw.query(kind)));
+        let solo = saturation().run_solo(&task, Settings { memory: 1 << 17, ..Settings::default() });
+        let tally = audit(&task, &solo.findings, None, &|query| Some(graph.verdict(query))).unwrap();
+        (asked, decided) = (asked + tally.asked, decided + tally.decided);
+    }
+    assert!(decided * 10 >= asked * 9, "{decided} of {asked}");
+}
+
+#[test]
+fn counts_outgrow_machine_words() {
+    let expected = [
+        "147808829414345923316083210206383297601",
+        "9196993830225968561889621968397182961840",
+        "2",
+        "1",
+        "160",
+    ];
+    assert_eq!(counts(families::philosophers(80), Settings::default()), expected);
+}
+
+#[test]
+fn a_small_memory_gives_the_same_counts() {
+    for memory in [1 << 30, 1 << 20] {
+        let options = Options::default().with("order", "file");
+        let counts = counts(families::kanban(20), Settings { options, memory, ..Settings::default() });
+        assert_eq!(counts, ["805422366595", "11011894620034", "0", "20", "80"]);
+    }
+}
+
+#[test]
+fn token_counts_use_all_64_bits() {
+    let net = Sketch::of(
+        &[("a", u64::MAX), ("c", u64::MAX)],
+        &[("move", "a*9223372036854775807 -> b*9223372036854775807")],
+    );
+    assert_eq!(
+        counts(net, Settings::default()),
+        ["3", "2", "1", "18446744073709551615", "36893488147419103230"]
+    );
+}
+
+#[test]
+fn an_overflow_gives_up_only_if_it_can_happen() {
+    let net = |fuel| Sketch::of(&[("full", u64::MAX), ("fuel", fuel)], &[("add", "fuel*2 -> full")]);
+    assert_eq!(counts(net(1), Settings::default())[0], "1");
+    assert_eq!(count(net(2), &[Measure::States], Settings::default()).ending, Err(Stop::Overflow));
+}
+
+#[test]
+fn an_unbounded_net_ends_at_the_memory_limit() {
+    let settings = Settings { memory: 1 << 20, ..Settings::default() };
+    let solo = count(families::unbounded_buffer(), &[Measure::States], settings);
+    assert_eq!(solo.ending, Err(Stop::OutOfMemory));
+    assert!(solo.findings.iter().all(|finding| matches!(finding, Finding::Progress(_))));
+}
+
+#[test]
+fn a_net_without_places_has_one_marking() {
+    let net = Sketch::of(&[], &[("one", "->"), ("two", "->")]);
+    assert_eq!(counts(net, Settings::default()), ["1", "2", "0", "0", "0"]);
+}
