@@ -108,17 +108,20 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Report { file, message, help, location } = &*self.0;
         let title = Group::with_title(Level::ERROR.primary_title(message));
-        let origin = Origin::path(harmless(file));
-        let located = match location {
-            None => title.element(origin),
-            Some(Location { line, column, excerpt, highlight, .. }) => {
-                let mark = AnnotationKind::Primary.span(highlight.clone());
-                let snippet = Snippet::source(excerpt).line_start(*line).fold(false).annotation(mark);
-                title.element(origin.line(*line).char_column(*column)).element(snippet)
-            }
-        };
         let advice = (!help.is_empty()).then(|| Level::HELP.message(help));
-        formatter.write_str(&Renderer::plain().render(&[located.elements(advice)]))
+        let render = |group: Group| Renderer::plain().render(&[group.elements(advice.clone())]);
+        let file = harmless(file);
+        let Some(Location { line, column, excerpt, highlight, .. }) = location else {
+            return formatter.write_str(&render(title.element(Origin::path(file))));
+        };
+        let mark = AnnotationKind::Primary.span(highlight.clone());
+        let snippet = Snippet::source(excerpt).path(&file).line_start(*line).annotation(mark);
+        // The renderer counts columns in the excerpt, which may start in the middle of the line.
+        let origin = |column: usize| format!(":{line}:{column}\n");
+        let counted = 1 + excerpt[..highlight.start].chars().count();
+        let rendered = render(title.element(snippet));
+        let (headline, rest) = rendered.split_once('\n').unwrap_or_default();
+        write!(formatter, "{headline}\n{}", rest.replacen(&origin(counted), &origin(*column), 1))
     }
 }
 

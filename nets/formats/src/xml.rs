@@ -69,7 +69,7 @@ impl<'s> Cursor<'s> {
         })
     }
 
-    /// Like [`Self::child`], passing over any text.
+    /// Like [`Self::child`], for where text can mean nothing: generators leave stray characters there.
     pub fn child_among_text(&mut self) -> Result<Option<Element<'s>>> {
         self.advance(true, |_, _| Ok(()))
     }
@@ -112,6 +112,11 @@ impl<'s> Cursor<'s> {
         self.child()?.map_or(Ok(()), |child| Err(child.unexpected_in(element)))
     }
 
+    /// To be called by whoever recurses into the current element.
+    pub fn limit_depth(&self, element: Element) -> Result<()> {
+        if self.depth > MAX_DEPTH { Err(too_deep(element)) } else { Ok(()) }
+    }
+
     fn position(&self) -> usize {
         self.reader.buffer_position() as usize
     }
@@ -135,10 +140,10 @@ impl<'s> Cursor<'s> {
             })?;
             let span = start..self.position();
             match event {
-                Event::Start(tag) => return self.enter(&tag, ">").map(Some),
+                Event::Start(tag) => return Ok(Some(self.enter(&tag, ">"))),
                 Event::Empty(tag) => {
                     self.in_empty_element = true;
-                    return self.enter(&tag, "/>").map(Some);
+                    return Ok(Some(self.enter(&tag, "/>")));
                 }
                 Event::End(_) => {
                     self.depth = self.depth.saturating_sub(1);
@@ -158,17 +163,13 @@ impl<'s> Cursor<'s> {
         }
     }
 
-    fn enter(&mut self, tag: &BytesStart, closer: &str) -> Result<Element<'s>> {
+    fn enter(&mut self, tag: &BytesStart, closer: &str) -> Element<'s> {
         // The tag is found again in the source, so that it outlives the event and knows its position.
         let end = self.position() - closer.len();
         let (name, attributes) = self.source.text()[end - tag.len()..end].split_at(tag.name().0.len());
         let name = &name[name.len() - tag.local_name().into_inner().len()..];
-        let element = Element { source: self.source, name, attributes };
         self.depth += 1;
-        if self.depth > MAX_DEPTH {
-            return Err(element.error(format!("elements nest more than {MAX_DEPTH} deep"), "flatten them"));
-        }
-        Ok(element)
+        Element { source: self.source, name, attributes }
     }
 
     fn resolve(&self, reference: &BytesRef, span: &Span) -> Result<Cow<'s, str>> {
@@ -178,6 +179,10 @@ impl<'s> Cursor<'s> {
             self.source.error(span.clone(), message, "write out the text that it stands for")
         })
     }
+}
+
+pub fn too_deep(element: Element) -> Diagnostic {
+    element.error(format!("elements nest more than {MAX_DEPTH} deep"), "flatten them")
 }
 
 /// Where a slice of the source's text lies in it.
@@ -200,6 +205,11 @@ impl<'s> Element<'s> {
             format!("<{}> is not understood in <{}>", self.name, parent.name),
             "it might change the meaning, so it cannot be skipped: remove it if it does not",
         )
+    }
+
+    pub fn wrong_arity(&self, found: usize, expected: usize) -> Diagnostic {
+        let message = format!("<{}> has the wrong number of operands", self.name);
+        self.error(message, format!("it takes {expected}, and has {found}"))
     }
 
     /// Fills a slot that only one element may fill.

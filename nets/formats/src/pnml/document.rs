@@ -2,7 +2,7 @@
 
 use petrace_model::{ArcKind, Place};
 
-use super::graph::{Arc, Graph, Reference};
+use super::graph::{Arc, Graph, PlaceStructures, Reference};
 use super::labels::{self, pass_over};
 use super::units::DeclaredUnits;
 use crate::xml::{Cursor, Element};
@@ -67,7 +67,8 @@ impl<'s> Document<'s> {
     }
 
     fn page(&mut self, page: Element<'s>) -> Result<()> {
-        while let Some(child) = self.cursor.child()? {
+        self.cursor.limit_depth(page)?;
+        while let Some(child) = self.cursor.child_among_text()? {
             match child.name {
                 "arc" => self.arc(child)?,
                 "place" => self.place(child)?,
@@ -76,6 +77,11 @@ impl<'s> Document<'s> {
                 "page" => child.attributes(["id"]).and_then(|_| self.page(child))?,
                 "toolspecific" if child.optional("tool")?.is_some_and(|tool| &*tool == "nupn") => {
                     child.once(&mut self.graph.units, DeclaredUnits::read(&mut self.cursor, child)?)?;
+                }
+                "declaration" => {
+                    self.graph
+                        .declarations
+                        .extend(labels::structure(&mut self.cursor, child)?.map(|tree| *tree));
                 }
                 // Where a run is meant to end has no bearing on what can happen.
                 "finalmarkings" => self.cursor.skip()?,
@@ -90,10 +96,13 @@ impl<'s> Document<'s> {
         let [id] = place.attributes(["id"])?;
         let id = id.ok_or_else(|| place.lacks("id"))?;
         let (mut name, mut initial, mut capacity) = (None, None, None);
+        let (mut sort, mut marking) = (None, None);
         while let Some(label) = cursor.child()? {
             match label.name {
                 "name" => label.once(&mut name, labels::text(cursor, label)?)?,
                 "initialMarking" => label.once(&mut initial, labels::count(cursor, label)?)?,
+                "type" => label.once(&mut sort, labels::structure(cursor, label)?)?,
+                "hlinitialMarking" => label.once(&mut marking, labels::structure(cursor, label)?)?,
                 "capacity" => label.once(&mut capacity, labels::count(cursor, label)?)?,
                 _ => pass_over(cursor, label, place)?,
             }
@@ -106,21 +115,23 @@ impl<'s> Document<'s> {
                 format!("`{}` starts with {initial} tokens, above its capacity of {capacity}", &*id);
             return Err(id.error(message, "raise the capacity, or lower the initial marking"));
         }
-        self.graph.add_place(id, name.flatten(), Place { initial, capacity })
+        let structures = PlaceStructures { sort: sort.flatten(), marking: marking.flatten() };
+        self.graph.add_place(id, name.flatten(), Place { initial, capacity }, structures)
     }
 
     fn transition(&mut self, transition: Element<'s>) -> Result<()> {
         let cursor = &mut self.cursor;
         let [id] = transition.attributes(["id"])?;
         let id = id.ok_or_else(|| transition.lacks("id"))?;
-        let mut name = None;
+        let (mut name, mut guard) = (None, None);
         while let Some(label) = cursor.child()? {
             match label.name {
                 "name" => label.once(&mut name, labels::text(cursor, label)?)?,
+                "condition" => label.once(&mut guard, labels::structure(cursor, label)?)?,
                 _ => pass_over(cursor, label, transition)?,
             }
         }
-        self.graph.add_transition(id, name.flatten())
+        self.graph.add_transition(id, name.flatten(), guard.flatten())
     }
 
     fn reference(&mut self, reference: Element<'s>) -> Result<()> {
@@ -142,10 +153,11 @@ impl<'s> Document<'s> {
         let [_, source, target, kind] = arc.attributes(["id", "source", "target", "type"])?;
         let source = source.ok_or_else(|| arc.lacks("source"))?;
         let target = target.ok_or_else(|| arc.lacks("target"))?;
-        let (mut weight, mut kind) = (None, kind.map(Some));
+        let (mut weight, mut inscription, mut kind) = (None, None, kind.map(Some));
         while let Some(label) = cursor.child()? {
             match label.name {
                 "inscription" => label.once(&mut weight, labels::count(cursor, label)?)?,
+                "hlinscription" => label.once(&mut inscription, labels::structure(cursor, label)?)?,
                 "type" | "arctype" => label.once(&mut kind, labels::text(cursor, label)?)?,
                 _ => pass_over(cursor, label, arc)?,
             }
@@ -155,7 +167,7 @@ impl<'s> Document<'s> {
         if weight == Some(0) && kind != Some(ArcKind::Reset) {
             return Err(arc.error("this arc has weight 0", "give it a weight of at least 1, or remove it"));
         }
-        self.graph.arcs.push(Arc { source, target, weight, kind });
+        self.graph.arcs.push(Arc { source, target, weight, inscription: inscription.flatten(), kind });
         Ok(())
     }
 }

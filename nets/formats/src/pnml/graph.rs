@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use index_vec::IndexVec;
 use petrace_model::{ArcKind, HashMap, Label, Names, Place, PlaceId, Position, Tokens, TransitionId};
 
+use super::structure::Tree;
 use super::units::DeclaredUnits;
 use crate::diagnostic::suggest;
 use crate::xml::Text;
@@ -14,10 +15,21 @@ pub struct Graph<'s> {
     pub source: &'s Source,
     pub names: Names,
     pub places: IndexVec<PlaceId, Place>,
+    pub place_structures: IndexVec<PlaceId, PlaceStructures<'s>>,
+    pub guards: IndexVec<TransitionId, Structure<'s>>,
+    pub declarations: Vec<Tree<'s>>,
     pub arcs: Vec<Arc<'s>>,
     pub units: Option<DeclaredUnits<'s>>,
     nodes: HashMap<Cow<'s, str>, Node>,
     references: Vec<Reference<'s>>,
+}
+
+/// A high-level label, if there is one.
+pub type Structure<'s> = Option<Box<Tree<'s>>>;
+
+pub struct PlaceStructures<'s> {
+    pub sort: Structure<'s>,
+    pub marking: Structure<'s>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +49,7 @@ pub struct Arc<'s> {
     pub source: Text<'s>,
     pub target: Text<'s>,
     pub weight: Option<Tokens>,
+    pub inscription: Structure<'s>,
     /// `None` for an ordinary arc, whose direction tells its kind.
     pub kind: Option<ArcKind>,
 }
@@ -47,6 +60,9 @@ impl<'s> Graph<'s> {
             source,
             names: Names::default(),
             places: IndexVec::new(),
+            place_structures: IndexVec::new(),
+            guards: IndexVec::new(),
+            declarations: Vec::new(),
             arcs: Vec::new(),
             units: None,
             nodes: HashMap::default(),
@@ -54,19 +70,33 @@ impl<'s> Graph<'s> {
         }
     }
 
-    pub fn add_place(&mut self, id: Text<'s>, name: Option<Text>, place: Place) -> Result<()> {
+    pub fn add_place(
+        &mut self,
+        id: Text<'s>,
+        name: Option<Text>,
+        place: Place,
+        structures: PlaceStructures<'s>,
+    ) -> Result<()> {
+        self.place_structures.push(structures);
         self.names.places.push(label(&id, name));
         let place = self.places.push(place);
         self.declare(&id, Node::Place(place))
     }
 
-    pub fn add_transition(&mut self, id: Text<'s>, name: Option<Text>) -> Result<()> {
+    pub fn add_transition(&mut self, id: Text<'s>, name: Option<Text>, guard: Structure<'s>) -> Result<()> {
+        self.guards.push(guard);
         let transition = self.names.transitions.push(label(&id, name));
         self.declare(&id, Node::Transition(transition))
     }
 
     pub fn add_reference(&mut self, reference: Reference<'s>) {
         self.references.push(reference);
+    }
+
+    pub fn is_coloured(&self) -> bool {
+        self.place_structures.iter().any(|place| place.sort.is_some() || place.marking.is_some())
+            || self.guards.iter().any(Option::is_some)
+            || self.arcs.iter().any(|arc| arc.inscription.is_some())
     }
 
     fn declare(&mut self, id: &Text<'s>, node: Node) -> Result<()> {

@@ -2,8 +2,10 @@
 
 use petrace_model::{ArcKind, Tokens};
 
+use super::graph::Structure;
+use super::structure::Tree;
+use crate::Result;
 use crate::xml::{Cursor, Element, Text};
-use crate::{Diagnostic, Result};
 
 /// Elements that only say how something is drawn or described.
 const DECORATION: [&str; 5] = ["graphics", "name", "description", "arcpath", "orientation"];
@@ -19,7 +21,7 @@ fn extension(element: &str) -> Option<&'static str> {
     })
 }
 
-fn refuse_extension(element: Element) -> Result<(), Diagnostic> {
+fn refuse_extension(element: Element) -> Result<()> {
     extension(element.name).map_or(Ok(()), |extension| {
         Err(element.error(
             format!("<{}> belongs to nets with {extension}, which are not supported", element.name),
@@ -54,6 +56,24 @@ pub fn text<'s>(cursor: &mut Cursor<'s>, label: Element<'s>) -> Result<Option<Te
 
 pub fn count<'s>(cursor: &mut Cursor<'s>, label: Element<'s>) -> Result<Option<Tokens>> {
     text(cursor, label)?.map(|text| text.number()).transpose()
+}
+
+/// A high-level label. Its text is only a comment on its structure, but never a substitute for one.
+pub fn structure<'s>(cursor: &mut Cursor<'s>, label: Element<'s>) -> Result<Structure<'s>> {
+    label.attributes([])?;
+    let (mut tree, mut has_text) = (None, false);
+    while let Some(child) = cursor.child()? {
+        match child.name {
+            "structure" => child.once(&mut tree, Box::new(Tree::read(cursor, child)?))?,
+            "text" => has_text |= !cursor.text()?.is_empty(),
+            _ => pass_over(cursor, child, label)?,
+        }
+    }
+    if has_text && tree.is_none() {
+        let message = format!("<{}> has a text but no <structure>", label.name);
+        return Err(label.error(message, "the text is in a tool's own language: export as a symmetric net"));
+    }
+    Ok(tree)
 }
 
 /// `None` for an ordinary arc.

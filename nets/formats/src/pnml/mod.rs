@@ -5,6 +5,8 @@ mod document;
 mod graph;
 mod labels;
 mod pt;
+mod structure;
+mod symmetric;
 mod units;
 
 use petrace_model::Net;
@@ -13,6 +15,10 @@ use crate::{Model, Result, Source};
 
 pub fn read(source: &Source) -> Result<Model> {
     let graph = document::read(source)?;
-    let net = Net::Pt(pt::build(&graph)?);
+    let net = if graph.is_coloured() {
+        Net::Coloured(symmetric::build(&graph)?)
+    } else {
+        Net::Pt(pt::build(&graph)?)
+    };
     Ok(Model { net, names: graph.names })
 }

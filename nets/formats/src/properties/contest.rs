@@ -99,6 +99,7 @@ type Rule<'s, R, T> = fn(&mut R, Element<'s>, Element<'s>) -> Result<T>;
 
 impl<'s> Reader<'s, '_> {
     fn children<T>(&mut self, parent: Element<'s>, rule: Rule<'s, Self, T>) -> Result<Vec<T>> {
+        self.cursor.limit_depth(parent)?;
         let mut children = Vec::new();
         while let Some(child) = self.cursor.child()? {
             children.push(rule(self, child, parent)?);
@@ -111,10 +112,7 @@ impl<'s> Reader<'s, '_> {
         parent: Element<'s>,
         rule: Rule<'s, Self, T>,
     ) -> Result<[T; N]> {
-        self.children(parent, rule)?.try_into().map_err(|found: Vec<T>| {
-            let message = format!("<{}> has {} operands", parent.name, found.len());
-            parent.error(message, format!("it takes exactly {N}"))
-        })
+        self.children(parent, rule)?.try_into().map_err(|found: Vec<T>| parent.wrong_arity(found.len(), N))
     }
 
     fn operand(&mut self, parent: Element<'s>) -> Result<Box<Formula>> {

@@ -1,0 +1,104 @@
+//! From the graph to a coloured net: the symmetric nets of ISO/IEC 15909-2, checked for types.
+
+mod declarations;
+mod multisets;
+mod operators;
+mod sorts;
+mod terms;
+
+use index_vec::{IndexVec, index_vec};
+use petrace_model::{
+    ArcKind, ColouredNet, ColouredPlace, ColouredTransition, Multiset, PlaceId, Sort, Term, Tokens,
+    TransitionId, Value,
+};
+
+use self::declarations::Declarations;
+use self::sorts::Ranges;
+use self::terms::Scope;
+use super::graph::{Arc, Graph};
+use crate::Result;
+
+pub fn build(graph: &Graph) -> Result<ColouredNet> {
+    build_with(graph, Ranges::ByName).or_else(|_| build_with(graph, Ranges::ByBounds))
+}
+
+fn build_with(graph: &Graph, ranges: Ranges) -> Result<ColouredNet> {
+    let mut declarations = Declarations::new(graph, ranges)?;
+    // A place's sort may declare constants, so every sort comes before any term.
+    for labels in &graph.place_structures {
+        let sort = labels.sort.as_deref().map_or(Ok(Sort::DOT), |tree| declarations.sort(tree))?;
+        declarations.net.places.push(ColouredPlace { sort, initial: Multiset::EMPTY });
+    }
+    for place in graph.places.indices() {
+        declarations.net.places[place].initial = initial_marking(graph, &mut declarations, place)?;
+    }
+
+    let mut arcs: IndexVec<TransitionId, _> = index_vec![Vec::new(); graph.guards.len()];
+    for arc in &graph.arcs {
+        let (place, transition, kind) = graph.ends(arc)?;
+        arcs[transition].push((arc, place, kind));
+    }
+    for (arcs, guard) in arcs.into_iter().zip(&graph.guards) {
+        let mut scope = Scope::new(&mut declarations);
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        for (arc, place, kind) in arcs {
+            let side = match kind {
+                ArcKind::Input => &mut inputs,
+                ArcKind::Output => &mut outputs,
+                ArcKind::Read | ArcKind::Inhibitor | ArcKind::Reset => {
+                    let help = "remove this arc's type, or export the net as a P/T net";
+                    return Err(arc.source.error("a symmetric net has ordinary arcs only", help));
+                }
+            };
+            side.push((place, inscription(&mut scope, arc, place)?));
+        }
+        let guard = guard.as_deref().map_or(Ok(Term::TRUE), |tree| scope.guard(tree))?;
+        let transition = ColouredTransition::new(scope.variables, guard, inputs, outputs);
+        declarations.net.transitions.push(transition);
+    }
+    Ok(declarations.net)
+}
+
+fn initial_marking<'t>(
+    graph: &'t Graph<'t>,
+    declarations: &mut Declarations<'t>,
+    place: PlaceId,
+) -> Result<Multiset> {
+    let (plain, label) = (graph.places[place], &graph.names.places[place]);
+    let refuse = |fault: &str, help| Err(graph.error_at(label, format!("`{}` {fault}", label.id), help));
+    if plain.capacity.is_some() {
+        return refuse("has a capacity, which a symmetric net cannot have", "use a complementary place");
+    }
+    let sort = declarations.net.places[place].sort.clone();
+    let mut scope = Scope::new(declarations);
+    let marking = match &graph.place_structures[place].marking {
+        Some(tree) if plain.initial == 0 => scope.label(tree, &sort)?,
+        None if plain.initial == 0 => Multiset::EMPTY,
+        None if sort == Sort::DOT => dots(plain.initial),
+        _ => return refuse("has a plain initial marking", "give its colours in <hlinitialMarking> alone"),
+    };
+    if let Some(variable) = scope.variables.first() {
+        let fault = format!("has the variable `{}` in its initial marking", variable.name);
+        return refuse(&fault, "use constants, or <all>");
+    }
+    if declarations.net.token_range(&marking).1 > Tokens::MAX.into() {
+        return refuse("starts with too many tokens", "their number must fit in 64 bits");
+    }
+    Ok(marking)
+}
+
+fn inscription<'t>(scope: &mut Scope<'_, 't>, arc: &Arc<'t>, place: PlaceId) -> Result<Multiset> {
+    let sort = scope.declarations.net.places[place].sort.clone();
+    match (&arc.inscription, arc.weight) {
+        (Some(tree), None) => scope.label(tree, &sort),
+        (None, weight) if sort == Sort::DOT => Ok(dots(weight.unwrap_or(1))),
+        _ => Err(arc.source.error(
+            "this arc does not say which colours it moves",
+            "give it an <hlinscription>, and no plain <inscription>",
+        )),
+    }
+}
+
+fn dots(count: Tokens) -> Multiset {
+    Multiset::One(Term::Constant(Value::DOT)).times(count)
+}
