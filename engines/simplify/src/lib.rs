@@ -2,10 +2,11 @@
 
 mod colours;
 mod reduce;
+mod rewrite;
 
 use petrace_contract::Engine;
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {
-    [colours::ENGINES, reduce::ENGINES].concat()
+    [colours::ENGINES, &[rewrite::ENGINE], reduce::ENGINES].concat()
 }
