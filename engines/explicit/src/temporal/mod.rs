@@ -1,3 +1,70 @@
-use petrace_contract::Engine;
+//! Explicit procedures for what a single marking cannot settle: CTL, LTL, liveness and reversibility.
+//!
+//! They tell markings apart exactly: none of them asks the semantics to exploit a symmetry.
 
-pub const ENGINES: &[Engine] = &[];
+mod ctl;
+mod graph;
+mod groups;
+mod label;
+mod ltl;
+mod order;
+mod propositions;
+mod run;
+mod table;
+mod terminal_components;
+mod turns;
+
+use petrace_contract::{Engine, Role, Technique};
+use petrace_model::{NetFeature, QueryKind};
+
+use crate::dispatch;
+
+const LABEL: Engine = Engine {
+    name: "label",
+    family: "explicit",
+    summary: "Stores the whole reachability graph, and labels it for every question",
+    role: Role::Solver,
+    questions: &[QueryKind::Ctl, QueryKind::Live, QueryKind::Reversible],
+    accepts: NetFeature::EVERY_ARC,
+    requires: &[],
+    options: &[],
+    cores: 1,
+    techniques: &[Technique::Explicit, Technique::StateCompression],
+    run: dispatch::<label::Label>,
+};
+
+pub const ENGINES: &[Engine] = &[
+    Engine {
+        name: "ctl",
+        summary: "Checks CTL on the fly, visiting only the markings that the verdict depends on",
+        questions: &[QueryKind::Ctl],
+        options: &[ctl::ORDER],
+        run: dispatch::<ctl::OnTheFly>,
+        ..LABEL
+    },
+    LABEL,
+    Engine {
+        name: "ltl",
+        summary: "Searches the product with an automaton for a fair run that violates an LTL formula",
+        questions: &[QueryKind::Ltl, QueryKind::FairLtl],
+        options: &[ltl::RESTARTS],
+        run: dispatch::<ltl::Emptiness>,
+        ..LABEL
+    },
+    Engine {
+        name: "lasso",
+        summary: "Refutes LTL formulas by random runs that an automaton guides",
+        questions: &[QueryKind::Ltl],
+        techniques: &[Technique::Explicit, Technique::RandomWalk],
+        run: dispatch::<ltl::RandomLassos>,
+        ..LABEL
+    },
+    Engine {
+        name: "components",
+        summary: "Decides liveness and reversibility on the fly, by terminal components",
+        questions: &[QueryKind::Live, QueryKind::Reversible],
+        options: &[terminal_components::SHUFFLE],
+        run: dispatch::<terminal_components::OnTheFly>,
+        ..LABEL
+    },
+];

@@ -18,6 +18,7 @@ mod tarjan;
 use std::collections::VecDeque;
 
 use index_vec::{IndexVec, index_vec};
+use itertools::Itertools;
 use petrace_contract::Stop;
 use petrace_model::{Condition, Ltl};
 
@@ -130,19 +131,28 @@ impl Automaton {
 
     /// Whether it accepts the valuations of `stem`, followed by those of `cycle` for ever.
     pub fn accepts(&self, stem: &[Valuation], cycle: &[Valuation]) -> bool {
-        let word = [stem, cycle].concat();
-        let width = self.states.len();
-        let steps = |node: usize| {
-            let position = node / width;
-            let next = if position + 1 < word.len() { position + 1 } else { stem.len() };
-            let edges = self.edges(AutomatonState::new(node % width), word[position]);
-            edges.map(move |edge| (next * width + edge.target.index(), edge.marks))
-        };
+        let after_stem = stem.iter().fold(vec![Self::INITIAL], |states, &valuation| {
+            let edges = states.iter().flat_map(|&state| self.edges(state, valuation));
+            edges.map(|edge| edge.target).sorted().dedup().collect()
+        });
+        self.accepts_repeated(&after_stem, cycle)
+    }
+
+    /// Whether any of the states accepts the valuations of `cycle`, repeated for ever.
+    pub fn accepts_repeated(&self, states: &[AutomatonState], cycle: &[Valuation]) -> bool {
         if cycle.is_empty() {
             return false;
         }
+        let width = self.states.len();
+        let steps = |node: usize| {
+            let position = node / width;
+            let next = (position + 1) % cycle.len();
+            let edges = self.edges(AutomatonState::new(node % width), cycle[position]);
+            edges.map(move |edge| (next * width + edge.target.index(), edge.marks))
+        };
+        let roots = states.iter().map(|state| state.index());
         let components =
-            strongly_connected_components(word.len() * width, [0], |node| steps(node).map(|step| step.0));
+            strongly_connected_components(cycle.len() * width, roots, |node| steps(node).map(|step| step.0));
         let mut met = vec![0; components.len()];
         for (node, &component) in components.iter().enumerate().filter(|each| *each.1 != u32::MAX) {
             for (_, marks) in steps(node).filter(|step| components[step.0] == component) {
