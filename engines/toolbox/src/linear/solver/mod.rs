@@ -9,6 +9,7 @@
 
 mod bounds;
 mod formulas;
+mod integers;
 mod splitting;
 mod trail;
 
@@ -53,6 +54,8 @@ pub struct Solver {
     cursor: usize,
     /// The first decision.
     goal: Literal,
+    branches: u64,
+    cuts: u64,
     conflicts: u64,
     next_restart: u64,
 }
@@ -70,6 +73,8 @@ impl Solver {
             disjunctions: Vec::new(),
             cursor: 0,
             goal: Literal::TRUE,
+            branches: 0,
+            cuts: 0,
             conflicts: 0,
             next_restart: CONFLICTS_BEFORE_FIRST_RESTART,
         }
@@ -104,11 +109,11 @@ impl Solver {
         self.trail.add_clause(vec![literal]);
     }
 
-    /// After a solution, looks first among the points where `atom` holds. False if that is settled already.
-    pub fn branch(&mut self, atom: Atom) -> bool {
-        let is_open = !self.trail.is_true(atom.0) && !self.trail.is_false(atom.0);
-        if is_open {
-            self.trail.decide(atom.0);
+    /// Looks first among the points where `case` holds. False if that is settled already.
+    fn branch(&mut self, case: Literal) -> bool {
+        let is_open = !self.trail.is_true(case) && !self.trail.is_false(case);
+        if is_open && self.trail.level() > 0 {
+            self.trail.decide(case);
         }
         is_open
     }
@@ -131,9 +136,10 @@ impl Solver {
             } else if let Some(conflict) = self.trail.propagate() {
                 self.learn(&conflict);
                 continue;
-            } else if self.trail.is_false(goal) {
-                return Outcome::Impossible;
             } else if self.trail.level() == 0 {
+                if self.trail.is_false(goal) {
+                    return Outcome::Impossible;
+                }
                 self.trail.decide(goal);
                 continue;
             } else if self.work_done() >= deadline {

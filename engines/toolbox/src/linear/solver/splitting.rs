@@ -46,7 +46,7 @@ impl Solver {
         match best {
             _ if is_excluded => None,
             Some((_, case)) => {
-                self.branch(super::Atom(case));
+                self.branch(case);
                 None
             }
             None => Some(if any_violated { Outcome::Inexact } else { Outcome::Solution }),
