@@ -2,9 +2,15 @@
 //!
 //! A lift need not be trusted: the referee replays whatever comes out of it.
 
+mod merged;
+mod unfolding;
+
 use index_vec::IndexVec;
 use petrace_model::{FiringError, Net, Rejection, Trace, TransitionId, Witness};
 use serde::{Deserialize, Serialize};
+
+pub use merged::Blocks;
+pub use unfolding::{Bindings, Unfolding};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Lift {
@@ -15,14 +21,17 @@ pub enum Lift {
     /// Each derived transition stands for a sequence of the parent's firings. `prefix` leads the parent to
     /// the derived net's initial marking.
     Sequences { prefix: Trace, sequences: IndexVec<TransitionId, Trace> },
+    /// The derived net is the unfolding of its coloured parent.
+    Unfolding(Unfolding),
 }
 
 impl Lift {
     /// The parent's witness, or `None` if runs do not carry back.
-    pub fn apply(&self, _parent: &Net, mut witness: Witness) -> Result<Option<Witness>, Rejection> {
+    pub fn apply(&self, parent: &Net, mut witness: Witness) -> Result<Option<Witness>, Rejection> {
         match self {
             Self::Identity => {}
             Self::Impossible => return Ok(None),
+            Self::Unfolding(unfolding) => return unfolding.lift(parent, witness),
             Self::Sequences { prefix, sequences } => {
                 let each_starts_afresh = matches!(witness, Witness::Tour(_));
                 for (position, trace) in witness.traces_mut().into_iter().enumerate() {

@@ -46,6 +46,34 @@ impl ColouredNet {
         let values = found.into_iter().zip(&transition.variables);
         values.map(|(value, variable)| value.or_else(|| self.colours(&variable.sort).next())).collect()
     }
+
+    /// Binds what the pattern's having this colour determines. False if it visibly cannot have it.
+    pub fn unify(
+        &self,
+        transition: &ColouredTransition,
+        pattern: &Term,
+        colour: &Value,
+        binding: &mut [Option<Value>],
+    ) -> bool {
+        let mut unify = |pattern, colour: &Value| self.unify(transition, pattern, colour, binding);
+        match (pattern, colour) {
+            (Term::Constant(constant), _) => constant == colour,
+            (Term::Variable(variable), _) => {
+                self.is_colour_of(&transition.variables[*variable].sort, colour)
+                    && binding[variable.index()].get_or_insert_with(|| colour.clone()) == colour
+            }
+            (Term::Tuple(patterns), Value::Tuple(colours)) => {
+                patterns.iter().zip(colours).all(|(pattern, colour)| unify(pattern, colour))
+            }
+            (Term::Successor(class, inner), &Value::Scalar(scalar)) => {
+                unify(inner, &Value::Scalar(self.classes[*class].predecessor(scalar)))
+            }
+            (Term::Predecessor(class, inner), &Value::Scalar(scalar)) => {
+                unify(inner, &Value::Scalar(self.classes[*class].successor(scalar)))
+            }
+            _ => true,
+        }
+    }
 }
 
 impl Join<'_> {
@@ -65,7 +93,9 @@ impl Join<'_> {
 
         let try_colour = |pattern: &Term, colour: &Value| {
             let mut extended = binding.clone();
-            self.unify(pattern, colour, &mut extended).then(|| self.extend(Some(&binding), extended))?
+            self.net
+                .unify(self.transition, pattern, colour, &mut extended)
+                .then(|| self.extend(Some(&binding), extended))?
         };
         if let Some((pattern, colour)) = open.iter().find_map(|each| self.solved(each.0, &binding)) {
             return try_colour(pattern, &colour);
@@ -108,27 +138,6 @@ impl Join<'_> {
         sides
             .filter(|(pattern, _)| binds(pattern, binding))
             .find_map(|(pattern, known)| Some((&**pattern, self.net.evaluate(known, binding).ok()?)))
-    }
-
-    /// Binds what the pattern's having this colour determines. False if it visibly cannot have it.
-    fn unify(&self, pattern: &Term, colour: &Value, binding: &mut Partial) -> bool {
-        match (pattern, colour) {
-            (Term::Constant(constant), _) => constant == colour,
-            (Term::Variable(variable), _) => {
-                self.net.is_colour_of(&self.transition.variables[*variable].sort, colour)
-                    && binding[variable.index()].get_or_insert_with(|| colour.clone()) == colour
-            }
-            (Term::Tuple(patterns), Value::Tuple(colours)) => {
-                patterns.iter().zip(colours).all(|(pattern, colour)| self.unify(pattern, colour, binding))
-            }
-            (Term::Successor(class, inner), &Value::Scalar(scalar)) => {
-                self.unify(inner, &Value::Scalar(self.net.classes[*class].predecessor(scalar)), binding)
-            }
-            (Term::Predecessor(class, inner), &Value::Scalar(scalar)) => {
-                self.unify(inner, &Value::Scalar(self.net.classes[*class].successor(scalar)), binding)
-            }
-            _ => true,
-        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ClassId, ColouredNet, Value};
+use crate::{Binding, ClassId, ColouredNet, ColouredTransition, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Sort {
@@ -125,6 +125,21 @@ impl ColouredNet {
         let ranges: Vec<_> = sort.classes().into_iter().map(|class| self.classes[class].colours()).collect();
         let scalars = itertools::Itertools::multi_cartesian_product(ranges.into_iter());
         scalars.filter_map(|scalars| sort.assemble(&mut scalars.into_iter()))
+    }
+
+    /// The position of each of the colour's scalars in its class.
+    pub fn positions(&self, sort: &Sort, colour: &Value) -> Vec<u64> {
+        let scalars = sort.classes().into_iter().zip(colour.scalars());
+        scalars.map(|(class, scalar)| self.classes[class].position(scalar)).collect()
+    }
+
+    /// The binding whose variables have these [`Self::positions`], one variable after another.
+    pub fn binding_at(&self, transition: &ColouredTransition, positions: &[u64]) -> Option<Binding> {
+        let classes = transition.variables.iter().flat_map(|variable| variable.sort.classes());
+        let first = |class: ClassId| *self.classes[class].colours().start();
+        let mut scalars =
+            classes.zip(positions).map_while(|(class, &at)| first(class).checked_add_unsigned(at));
+        transition.variables.iter().map(|variable| variable.sort.assemble(&mut scalars)).collect()
     }
 
     pub fn is_colour_of(&self, sort: &Sort, colour: &Value) -> bool {
