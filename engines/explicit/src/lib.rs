@@ -4,12 +4,16 @@
 //! the states seen, and a [`StateSpace`] joins the two into a graph. A [`Procedure`] is written once against
 //! those, and [`dispatch`] runs it on the semantics that the net needs.
 
+mod agenda;
 mod dispatch;
 mod pt;
+mod search;
 mod semantics;
 mod space;
 mod store;
 mod temporal;
+mod tours;
+mod walk;
 
 use petrace_contract::Engine;
 
@@ -20,5 +24,5 @@ pub use store::{Codes, PackedStore, StateId, Store, Word};
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {
-    temporal::ENGINES.to_vec()
+    [&[walk::ENGINE, search::ENGINE], temporal::ENGINES].concat()
 }

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use num_bigint::BigUint;
 use petrace_contract::{Fact, Stop};
 use petrace_model::{Condition, Firing, Question, Sum, Tokens, TransitionId};
+use petrace_toolbox::firing::Game;
 pub use petrace_toolbox::firing::{ConditionId, CounterId};
 
 use crate::Word;
@@ -31,6 +32,20 @@ pub trait Semantics {
     /// An enabled label, found without listing them all. `None` only at a deadlock.
     fn random_enabled(&mut self, random: &mut fastrand::Rng) -> Result<Option<Self::Label>, Stop>;
 
+    fn is_enabled(&mut self, label: &Self::Label) -> Result<bool, Stop>;
+
+    /// An enabled label of this transition, if it has one.
+    fn enabled_label(
+        &mut self,
+        transition: TransitionId,
+        random: &mut fastrand::Rng,
+    ) -> Result<Option<Self::Label>, Stop>;
+
+    /// Fires an enabled label in one move, at least once and at most `most` times. Returns how often.
+    fn fire_repeatedly(&mut self, label: &Self::Label, _most: u64) -> Result<u64, Stop> {
+        self.fire(label).map(|()| 1)
+    }
+
     /// Compiles a condition. Whatever is watched may slow down every move, until [`Self::unwatch_all`].
     fn watch(&mut self, condition: &Condition) -> ConditionId;
 
@@ -42,6 +57,11 @@ pub trait Semantics {
     fn holds(&mut self, condition: ConditionId) -> Result<bool, Stop>;
 
     fn value(&mut self, sum: CounterId) -> i128;
+
+    /// A guess at how far the current state is from satisfying the condition; zero if it does.
+    fn distance(&mut self, condition: ConditionId) -> Result<u64, Stop> {
+        Ok(u64::from(!self.holds(condition)?))
+    }
 
     /// A watched condition that holds now, and has never been returned before.
     fn next_reached(&mut self) -> Result<Option<ConditionId>, Stop>;
@@ -68,6 +88,12 @@ pub trait Semantics {
     /// How many states share the current state's code.
     fn orbit_size(&mut self) -> BigUint {
         BigUint::from(1_u8)
+    }
+
+    /// The token game of a P/T net, for the techniques that read its structure. Its monitor knows the watched
+    /// conditions and sums by the same ids.
+    fn game(&self) -> Option<&Game<'_>> {
+        None
     }
 
     /// What is true of the net, given that every reachable state has been current.

@@ -1,6 +1,9 @@
 //! The semantics of P/T nets, with every kind of arc.
 
+mod influence;
 mod packing;
+mod relaxation;
+mod stubborn;
 
 use petrace_contract::{Fact, Knowledge, Stop};
 use petrace_model::{Condition, Firing, Marking, PlaceId, Sum, Tokens, TransitionId};
@@ -8,6 +11,8 @@ use petrace_toolbox::firing::{CompiledNet, Game};
 
 use crate::{ConditionId, CounterId, Semantics, Word};
 use packing::Packing;
+pub(crate) use relaxation::{Relaxation, Wish};
+pub(crate) use stubborn::StubbornSets;
 
 pub(crate) struct PtSemantics<'net> {
     game: Game<'net>,
@@ -38,6 +43,11 @@ impl<'net> PtSemantics<'net> {
                 self.packing.flip(&mut self.code, 0, place, self.game.marking()[place] ^ initial);
             }
         }
+    }
+
+    #[inline]
+    fn note_peaks_after(&mut self, transition: TransitionId) {
+        self.game.net().effects[transition].iter().for_each(|effect| self.note_peak(effect.place));
     }
 
     #[inline]
@@ -89,7 +99,7 @@ impl Semantics for PtSemantics<'_> {
             patch(&self.game, &mut self.packing, transition, &mut self.code, 0)?;
         }
         self.game.fire(transition)?;
-        self.game.net().effects[transition].iter().for_each(|effect| self.note_peak(effect.place));
+        self.note_peaks_after(transition);
         Ok(())
     }
 
@@ -104,6 +114,28 @@ impl Semantics for PtSemantics<'_> {
     #[inline]
     fn random_enabled(&mut self, random: &mut fastrand::Rng) -> Result<Option<TransitionId>, Stop> {
         Ok(self.game.random_enabled(random))
+    }
+
+    #[inline]
+    fn is_enabled(&mut self, &transition: &TransitionId) -> Result<bool, Stop> {
+        Ok(self.game.is_enabled(transition))
+    }
+
+    #[inline]
+    fn enabled_label(
+        &mut self,
+        transition: TransitionId,
+        _: &mut fastrand::Rng,
+    ) -> Result<Option<TransitionId>, Stop> {
+        Ok(self.game.is_enabled(transition).then_some(transition))
+    }
+
+    fn fire_repeatedly(&mut self, &transition: &TransitionId, most: u64) -> Result<u64, Stop> {
+        let times = self.game.most_repeats(transition).min(most).max(1);
+        self.code.clear();
+        self.game.fire_repeatedly(transition, times)?;
+        self.note_peaks_after(transition);
+        Ok(times)
     }
 
     fn watch(&mut self, condition: &Condition) -> ConditionId {
@@ -126,6 +158,10 @@ impl Semantics for PtSemantics<'_> {
     #[inline]
     fn value(&mut self, sum: CounterId) -> i128 {
         self.game.monitor().value(sum)
+    }
+
+    fn distance(&mut self, condition: ConditionId) -> Result<u64, Stop> {
+        Ok(self.game.distance(self.game.monitor().root(condition)))
     }
 
     #[inline]
@@ -165,6 +201,11 @@ impl Semantics for PtSemantics<'_> {
             self.note_peak(self.game.written()[position].0);
         }
         self.game.settle();
+    }
+
+    #[inline]
+    fn game(&self) -> Option<&Game<'_>> {
+        Some(&self.game)
     }
 
     fn facts_after_exhaustion(&self) -> Vec<Fact> {

@@ -68,7 +68,7 @@ impl Codes {
 }
 
 #[inline]
-fn trimmed(mut code: &[Word]) -> &[Word] {
+pub(crate) fn trimmed(mut code: &[Word]) -> &[Word] {
     while let [rest @ .., 0] = code {
         code = rest;
     }

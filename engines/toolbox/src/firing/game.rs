@@ -69,12 +69,11 @@ impl<'net> Game<'net> {
     /// How many times in a row an enabled transition can fire; `u64::MAX` if nothing limits it. One with a
     /// reset arc counts as once.
     pub fn most_repeats(&self, transition: TransitionId) -> u64 {
-        let effects = &self.net.effects[transition];
-        if effects.iter().any(|effect| effect.resets()) {
+        if self.net.effects[transition].iter().any(|effect| effect.resets()) {
             return 1;
         }
         let further = self.net.guards[transition].iter().filter_map(|guard| {
-            let effect = effects[effects.binary_search_by_key(&guard.place, |effect| effect.place).ok()?];
+            let effect = self.net.effect(transition, guard.place)?;
             let tokens = self.marking[guard.place];
             if effect.may_lower() {
                 Some((tokens - guard.window.least) / (effect.take - effect.put))

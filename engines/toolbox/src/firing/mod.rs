@@ -3,6 +3,7 @@
 //! Compile the net once into a [`CompiledNet`], then play on it with a [`Game`], which keeps the enabled
 //! transitions and the conditions of its [`Monitor`] up to date.
 
+mod distance;
 mod enabling;
 mod game;
 mod monitor;

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
+use itertools::Itertools;
 use petrace_model::{Coefficient, Condition, HashMap, PlaceId, Sum, TransitionId};
 use smallvec::SmallVec;
 
@@ -27,7 +28,7 @@ index_vec::define_index_type! {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Quantity {
     Tokens(Sum),
-    /// How many of these are enabled.
+    /// How many of these are enabled. Sorted, each once.
     Enabled(Vec<TransitionId>),
 }
 
@@ -150,7 +151,9 @@ impl Monitor {
                 return self.circuit.junction(operands, matches!(condition, Condition::And(_)) == wanted);
             }
             Condition::AtMost(sum, limit) => (Quantity::Tokens(sum.clone()), *limit, wanted),
-            Condition::Fireable(transitions) => (Quantity::Enabled(transitions.clone()), 0, !wanted),
+            Condition::Fireable(all) => {
+                (Quantity::Enabled(all.iter().copied().sorted().dedup().collect()), 0, !wanted)
+            }
             Condition::Deadlock => (Quantity::Enabled(self.by_transition.indices().collect()), 0, wanted),
         };
         let counter = self.count(quantity, measure);

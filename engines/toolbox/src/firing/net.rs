@@ -137,4 +137,16 @@ impl CompiledNet {
         });
         Rows::new(self.place_count(), entries)
     }
+
+    /// Whether more tokens in the place can disable a transition.
+    #[inline]
+    pub fn has_ceiling(&self, place: PlaceId) -> bool {
+        self.calm[place].most < Tokens::MAX
+    }
+
+    #[inline]
+    pub fn effect(&self, transition: TransitionId, place: PlaceId) -> Option<&Effect> {
+        let effects = &self.effects[transition];
+        effects.get(effects.binary_search_by_key(&place, |effect| effect.place).ok()?)
+    }
 }

@@ -15,13 +15,21 @@ pub struct Rows<I, T> {
 
 impl<I: Idx, T> Rows<I, T> {
     /// Sorts items into `rows` lists, keeping their order within each.
-    pub fn new(rows: usize, entries: impl IntoIterator<Item = (I, T)>) -> Self {
-        let mut entries: Vec<(I, T)> = entries.into_iter().collect();
-        entries.sort_by_key(|entry| entry.0);
+    pub fn new(rows: usize, entries: impl IntoIterator<Item = (I, T)>) -> Self
+    where
+        T: Copy,
+    {
+        let entries: Vec<(I, T)> = entries.into_iter().collect();
         let mut starts = vec![0; rows + 1];
         entries.iter().for_each(|(row, _)| starts[row.index() + 1] += 1);
         (0..rows).for_each(|row| starts[row + 1] += starts[row]);
-        Self { starts, items: entries.into_iter().map(|(_, item)| item).collect(), row: PhantomData }
+        let mut items: Vec<T> = entries.iter().map(|entry| entry.1).collect();
+        let mut free = starts.clone();
+        for (row, item) in entries {
+            items[free[row.index()]] = item;
+            free[row.index()] += 1;
+        }
+        Self { starts, items, row: PhantomData }
     }
 
     /// Where the row lies among [`Self::items`].
