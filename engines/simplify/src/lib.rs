@@ -6,7 +6,9 @@ mod rewrite;
 
 use petrace_contract::Engine;
 
+pub use reduce::{Class, Firings, RULES, Rule, reduce_by};
+
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {
-    [colours::ENGINES, &[rewrite::ENGINE], reduce::ENGINES].concat()
+    [colours::ENGINES, &[rewrite::ENGINE, reduce::ENGINE]].concat()
 }

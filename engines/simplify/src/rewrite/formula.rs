@@ -89,6 +89,16 @@ impl Formula {
         }
     }
 
+    pub fn has_next(&self) -> bool {
+        match self {
+            State(_) => false,
+            Next(..) => true,
+            And(operands) | Or(operands) => operands.iter().any(Self::has_next),
+            Finally(_, inner) | Globally(_, inner) => inner.has_next(),
+            Until(_, before, goal) | NotUntil(_, before, goal) => before.has_next() || goal.has_next(),
+        }
+    }
+
     pub fn to_ctl(&self) -> Ctl {
         let quantifier =
             |paths: &Paths| if *paths == Paths::Exists { Quantifier::Exists } else { Quantifier::All };

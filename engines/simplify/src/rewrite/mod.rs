@@ -16,7 +16,7 @@ use petrace_model::{Net, NetFeature, QueryKind, Question, TokenGame, Trace, Witn
 
 use known::Facts;
 pub use known::Known;
-pub use query::{Rewritten, evidence, is_simpler, rewrite};
+pub use query::{Rewritten, evidence, has_next, is_simpler, rewrite};
 
 pub const ENGINE: Engine = Engine {
     name: "rewrite",

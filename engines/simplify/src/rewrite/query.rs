@@ -151,6 +151,10 @@ pub fn is_simpler(rewritten: &Query, original: &Query) -> bool {
     rewritten.kind() != original.kind() || size(rewritten) < size(original)
 }
 
+pub fn has_next(query: &Query) -> bool {
+    formula_of(query).as_ref().is_some_and(Formula::has_next)
+}
+
 /// The evidence for a claim that rewriting decided. A goal that it finds reachable is met by the marking in
 /// which it evaluated the formula, and `run_there` leads to that; so is a bound.
 pub fn evidence(query: &Query, claim: &Claim, run_there: impl FnOnce() -> Option<Witness>) -> Evidence {
