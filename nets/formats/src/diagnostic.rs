@@ -8,6 +8,7 @@ use crate::Span;
 
 /// How many bytes of a long line are shown on either side of the start of an error.
 const CONTEXT: usize = 60;
+const LONGEST_MESSAGE: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic(Box<Report>);
@@ -80,7 +81,6 @@ impl Location {
 
         let from = text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line_start);
         let to = text.ceil_char_boundary(start + CONTEXT).min(line_end);
-        let ellipsis = |cut: bool| if cut { "..." } else { "" };
         let lead = format!("{}{}", ellipsis(from > line_start), harmless(&text[from..start]));
         let marked = harmless(&text[start..end.min(to)]);
         let rest = harmless(&text[end.min(to)..to]);
@@ -94,14 +94,19 @@ impl Location {
     }
 }
 
-/// Keeps the user's text from steering a terminal.
+/// Keeps the user's text from steering or flooding a terminal.
 fn harmless(text: &str) -> String {
     let replace = |character: char| match character {
         '\t' | '\n' | '\r' => ' ',
         _ if character.is_control() => char::REPLACEMENT_CHARACTER,
         _ => character,
     };
-    text.chars().map(replace).collect()
+    let (shown, cut) = text.split_at(text.floor_char_boundary(LONGEST_MESSAGE));
+    shown.chars().map(replace).chain(ellipsis(!cut.is_empty()).chars()).collect()
+}
+
+fn ellipsis(cut: bool) -> &'static str {
+    if cut { "..." } else { "" }
 }
 
 impl fmt::Display for Diagnostic {

@@ -17,9 +17,11 @@ pub enum Formula {
     Finally(Box<Formula>),
     Globally(Box<Formula>),
     Until(Box<Formula>, Box<Formula>),
+    /// The dual of until.
+    Release(Box<Formula>, Box<Formula>),
 }
 
-pub const NEITHER_LOGIC: &str = "in CTL, A or E stands directly before each X, F, G and U; \
+pub const NEITHER_LOGIC: &str = "in CTL, A or E stands directly before each X, F, G and (.. U ..); \
     in LTL there is no E, and at most one A, around the whole formula";
 
 impl Formula {
@@ -29,6 +31,11 @@ impl Formula {
 
     pub fn any(operands: Vec<Self>) -> Self {
         Self::junction(operands, Condition::any, Self::Or)
+    }
+
+    pub fn iff(self, other: Self) -> Self {
+        let both = Self::all(vec![self.clone(), other.clone()]);
+        Self::any(vec![both, Self::all(vec![!self, !other])])
     }
 
     fn junction(
@@ -78,6 +85,7 @@ impl Formula {
 
     fn ctl(&self) -> Option<Ctl> {
         let boxed = |inner: &Self| inner.ctl().map(Box::new);
+        let negated = |inner: &Self| boxed(&!inner.clone());
         Some(match self {
             Self::State(condition) => Ctl::State(condition.clone()),
             Self::Not(inner) => Ctl::Not(boxed(inner)?),
@@ -88,14 +96,20 @@ impl Formula {
                 Self::Finally(inner) => Ctl::Finally(*paths, boxed(inner)?),
                 Self::Globally(inner) => Ctl::Globally(*paths, boxed(inner)?),
                 Self::Until(before, goal) => Ctl::Until(*paths, boxed(before)?, boxed(goal)?),
+                Self::Release(left, right) => {
+                    Ctl::Not(Ctl::Until(paths.dual(), negated(left)?, negated(right)?).into())
+                }
                 _ => return None,
             },
-            Self::Next(_) | Self::Finally(_) | Self::Globally(_) | Self::Until(..) => return None,
+            Self::Next(_) | Self::Finally(_) | Self::Globally(_) | Self::Until(..) | Self::Release(..) => {
+                return None;
+            }
         })
     }
 
     fn ltl(&self) -> Option<Ltl> {
         let boxed = |inner: &Self| inner.ltl().map(Box::new);
+        let negated = |inner: &Self| boxed(&!inner.clone());
         Some(match self {
             Self::Paths(..) => return None,
             Self::State(condition) => Ltl::State(condition.clone()),
@@ -106,6 +120,7 @@ impl Formula {
             Self::Finally(inner) => Ltl::Finally(boxed(inner)?),
             Self::Globally(inner) => Ltl::Globally(boxed(inner)?),
             Self::Until(before, goal) => Ltl::Until(boxed(before)?, boxed(goal)?),
+            Self::Release(left, right) => Ltl::Not(Ltl::Until(negated(left)?, negated(right)?).into()),
         })
     }
 }

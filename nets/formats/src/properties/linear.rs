@@ -1,4 +1,4 @@
-//! Linear expressions over token counts, and their comparisons. `None` always means an overflow.
+//! Linear expressions over token counts, and their comparisons. An operation gives `None` on overflow.
 
 use std::collections::BTreeMap;
 
@@ -35,6 +35,20 @@ impl Linear {
             *sum.terms.entry((place, None)).or_default() += 1;
         }
         sum
+    }
+
+    pub fn tokens_of_colour(place: PlaceId, colour: Value) -> Self {
+        Self { terms: [((place, Some(colour)), 1)].into(), constant: 0 }
+    }
+
+    /// Its value, if it mentions no place.
+    pub fn as_constant(&self) -> Option<i128> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
+    /// Whether it is a sum of places with positive factors, and nothing else.
+    pub fn counts_tokens(&self) -> bool {
+        self.constant == 0 && !self.terms.is_empty() && self.terms.values().all(|&factor| factor > 0)
     }
 
     pub fn plus(mut self, other: Self) -> Option<Self> {

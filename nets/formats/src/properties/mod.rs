@@ -3,6 +3,7 @@
 mod contest;
 mod formula;
 mod linear;
+mod text;
 
 use petrace_model::{Fairness, Query};
 
@@ -36,8 +37,18 @@ pub struct Properties {
 /// Reads contest files and text files alike, in order. They share their definitions and their fairness.
 pub fn read_properties(sources: &[Source], model: &Model) -> Result<Properties> {
     let mut all = Properties::default();
+    let mut vocabulary = None;
     for source in sources {
-        all.properties.extend(read_contest_properties(source, model, None)?);
+        if source.is_xml() {
+            all.properties.extend(read_contest_properties(source, model, None)?);
+        } else {
+            text::read(source, vocabulary.get_or_insert_with(|| text::Vocabulary::new(model)), &mut all)?;
+        }
+    }
+    for property in &mut all.properties {
+        if let Query::Ltl(_, fairness) = &mut property.query {
+            fairness.clone_from(&all.fairness);
+        }
     }
     Ok(all)
 }

@@ -62,7 +62,7 @@ impl<'d, 't> Scope<'d, 't> {
         &mut self,
         tree: &Tree<'t>,
         expected: Option<&Sort>,
-        read: fn(&mut Self, &Tree<'t>, Option<&Sort>) -> Result<(T, Sort)>,
+        read: impl Fn(&mut Self, &Tree<'t>, Option<&Sort>) -> Result<(T, Sort)>,
     ) -> Result<(Vec<T>, Sort)> {
         let (_, rest) = tree.first_and_rest()?;
         let component = |index: usize| match expected {

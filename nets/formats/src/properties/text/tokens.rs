@@ -1,0 +1,148 @@
+//! The tokens of the property language, in all their spellings.
+
+use std::borrow::Cow;
+
+use crate::properties::linear::Comparison;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Token<'s> {
+    /// Bare or quoted, and not necessarily declared.
+    Name(Name<'s>),
+    Number(&'s str),
+    /// Temporal operators and path quantifiers, outermost first: some of `AEXFG!`.
+    Prefix(&'s str),
+    Infix(Infix),
+    Truth(bool),
+    Deadlock,
+    Fireable,
+    TokensCount,
+    Bound,
+    Punctuation(char),
+    End,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name<'s> {
+    pub text: Cow<'s, str>,
+    /// Written `@text`.
+    pub id_only: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Infix {
+    Iff,
+    Implies,
+    Or,
+    Xor,
+    And,
+    Until,
+    Release,
+    Compare(Comparison),
+    Plus,
+    Minus,
+    Times,
+}
+
+/// Loosest first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Precedence {
+    Iff,
+    Implies,
+    Or,
+    Xor,
+    And,
+    Until,
+    Comparison,
+    Sum,
+    Product,
+    Operand,
+}
+
+impl Infix {
+    /// The operator's own precedence, and the loosest that its right operand may have.
+    pub fn precedence(self) -> (Precedence, Precedence) {
+        match self {
+            Self::Iff => (Precedence::Iff, Precedence::Implies),
+            Self::Implies => (Precedence::Implies, Precedence::Implies),
+            Self::Or => (Precedence::Or, Precedence::Xor),
+            Self::Xor => (Precedence::Xor, Precedence::And),
+            Self::And => (Precedence::And, Precedence::Until),
+            Self::Until | Self::Release => (Precedence::Until, Precedence::Until),
+            Self::Compare(_) => (Precedence::Comparison, Precedence::Sum),
+            Self::Plus | Self::Minus => (Precedence::Sum, Precedence::Product),
+            Self::Times => (Precedence::Product, Precedence::Operand),
+        }
+    }
+
+    /// The most levels that the operator adds to a formula, once it is written with the basic ones.
+    pub fn levels(self) -> usize {
+        match self {
+            Self::Plus | Self::Minus | Self::Times => 0,
+            Self::And | Self::Or | Self::Until => 1,
+            Self::Implies => 2,
+            Self::Iff | Self::Release | Self::Compare(_) => 3,
+            Self::Xor => 4,
+        }
+    }
+}
+
+/// The most characters in a symbol.
+pub const LONGEST_SYMBOL: usize = 3;
+
+pub fn symbol(text: &str) -> Option<Token<'static>> {
+    let compare = |comparison| Token::Infix(Infix::Compare(comparison));
+    Some(match text {
+        "<->" | "<=>" | "↔" => Token::Infix(Infix::Iff),
+        "->" | "=>" | "→" => Token::Infix(Infix::Implies),
+        "||" | "|" | "\\/" | "∨" => Token::Infix(Infix::Or),
+        "&&" | "&" | "/\\" | "∧" => Token::Infix(Infix::And),
+        "!" | "~" | "¬" => Token::Prefix("!"),
+        "[]" | "□" => Token::Prefix("G"),
+        "<>" | "◇" => Token::Prefix("F"),
+        "<" => compare(Comparison::Less),
+        "<=" | "≤" => compare(Comparison::AtMost),
+        "=" | "==" => compare(Comparison::Equal),
+        "!=" | "≠" => compare(Comparison::Unequal),
+        ">=" | "≥" => compare(Comparison::AtLeast),
+        ">" => compare(Comparison::Greater),
+        "+" => Token::Infix(Infix::Plus),
+        "-" => Token::Infix(Infix::Minus),
+        "*" => Token::Infix(Infix::Times),
+        _ => return None,
+    })
+}
+
+pub fn keyword(word: &str) -> Option<Token<'_>> {
+    Some(match word {
+        "or" | "OR" => Token::Infix(Infix::Or),
+        "xor" | "XOR" => Token::Infix(Infix::Xor),
+        "and" | "AND" => Token::Infix(Infix::And),
+        "U" | "UNTIL" => Token::Infix(Infix::Until),
+        "RELEASE" => Token::Infix(Infix::Release),
+        "not" | "NOT" => Token::Prefix("!"),
+        "ALLPATH" => Token::Prefix("A"),
+        "EXPATH" => Token::Prefix("E"),
+        "NEXTSTATE" => Token::Prefix("X"),
+        "EVENTUALLY" => Token::Prefix("F"),
+        "ALWAYS" => Token::Prefix("G"),
+        "REACHABLE" => Token::Prefix("EF"),
+        "INVARIANT" => Token::Prefix("AG"),
+        "IMPOSSIBLE" => Token::Prefix("AG!"),
+        "true" | "TRUE" => Token::Truth(true),
+        "false" | "FALSE" => Token::Truth(false),
+        "deadlock" | "DEADLOCK" => Token::Deadlock,
+        "fireable" | "FIREABLE" | "is-fireable" => Token::Fireable,
+        "tokens-count" => Token::TokensCount,
+        "bound" | "BOUND" => Token::Bound,
+        _ if !word.is_empty() && word.chars().all(|letter| "AEXFG".contains(letter)) => Token::Prefix(word),
+        _ => return None,
+    })
+}
+
+pub fn is_word_character(character: char) -> bool {
+    if character.is_ascii() {
+        character.is_ascii_alphanumeric() || "_.'".contains(character)
+    } else {
+        !character.is_whitespace() && symbol(character.encode_utf8(&mut [0; 4])).is_none()
+    }
+}
