@@ -29,7 +29,8 @@ pub struct Model {
 
 pub fn read_net(source: &Source) -> Result<Model> {
     if !source.is_xml() {
-        return Err(source.error(0..0, "this is not a PNML file", "export the net from your editor as PNML"));
+        let message = if source.is_blank() { "this file is empty" } else { "this is not a PNML file" };
+        return Err(source.error(0..0, message, "export the net from your editor as PNML"));
     }
     pnml::read(source)
 }

@@ -77,11 +77,17 @@ impl Source {
     }
 
     pub fn content(&self) -> Content {
-        if !self.is_xml() || Cursor::new(self).root().is_ok_and(|root| root.name == "property-set") {
-            Content::Properties
+        let has_properties = if self.is_xml() {
+            Cursor::new(self).root().is_ok_and(|root| root.name == "property-set")
         } else {
-            Content::Net
-        }
+            // A failed export leaves a blank file, which must not pass for one with no properties.
+            !self.is_blank()
+        };
+        if has_properties { Content::Properties } else { Content::Net }
+    }
+
+    pub(crate) fn is_blank(&self) -> bool {
+        self.text.trim_start().is_empty()
     }
 
     pub(crate) fn is_xml(&self) -> bool {

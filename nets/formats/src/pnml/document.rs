@@ -151,8 +151,8 @@ impl<'s> Document<'s> {
         let cursor = &mut self.cursor;
         // Nothing refers to an arc, so its id may be missing or repeated.
         let [_, source, target, kind] = arc.attributes(["id", "source", "target", "type"])?;
-        let source = source.ok_or_else(|| arc.lacks("source"))?;
-        let target = target.ok_or_else(|| arc.lacks("target"))?;
+        let source = self.graph.end(source.ok_or_else(|| arc.lacks("source"))?);
+        let target = self.graph.end(target.ok_or_else(|| arc.lacks("target"))?);
         let (mut weight, mut inscription, mut kind) = (None, None, kind.map(Some));
         while let Some(label) = cursor.child()? {
             match label.name {
@@ -167,7 +167,14 @@ impl<'s> Document<'s> {
         if weight == Some(0) && kind != Some(ArcKind::Reset) {
             return Err(arc.error("this arc has weight 0", "give it a weight of at least 1, or remove it"));
         }
-        self.graph.arcs.push(Arc { source, target, weight, inscription: inscription.flatten(), kind });
+        self.graph.arcs.push(Arc {
+            span: arc.span(),
+            source,
+            target,
+            weight,
+            inscription: inscription.flatten(),
+            kind,
+        });
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ use super::structure::Tree;
 use super::units::DeclaredUnits;
 use crate::diagnostic::suggest;
 use crate::xml::Text;
-use crate::{Diagnostic, Result, Source};
+use crate::{Diagnostic, Result, Source, Span};
 
 pub struct Graph<'s> {
     pub source: &'s Source,
@@ -45,9 +45,16 @@ pub struct Reference<'s> {
     pub is_place: bool,
 }
 
+/// Most arcs follow their nodes, and need not keep an id to look up later.
+pub enum End<'s> {
+    Known(Node),
+    Pending(Box<Text<'s>>),
+}
+
 pub struct Arc<'s> {
-    pub source: Text<'s>,
-    pub target: Text<'s>,
+    pub span: Span,
+    pub source: End<'s>,
+    pub target: End<'s>,
     pub weight: Option<Tokens>,
     pub inscription: Structure<'s>,
     /// `None` for an ordinary arc, whose direction tells its kind.
@@ -147,15 +154,23 @@ impl<'s> Graph<'s> {
         })
     }
 
+    pub fn end(&self, id: Text<'s>) -> End<'s> {
+        self.nodes.get(&*id).map_or_else(|| End::Pending(id.into()), |&node| End::Known(node))
+    }
+
     /// What an arc joins, and how. Tools draw read, inhibitor and reset arcs in either direction.
     pub fn ends(&self, arc: &Arc) -> Result<(PlaceId, TransitionId, ArcKind)> {
-        let (place, transition, ordinary) = match (self.node(&arc.source)?, self.node(&arc.target)?) {
+        let node = |end: &End| match end {
+            End::Known(node) => Ok(*node),
+            End::Pending(id) => self.node(id),
+        };
+        let (place, transition, ordinary) = match (node(&arc.source)?, node(&arc.target)?) {
             (Node::Place(place), Node::Transition(transition)) => (place, transition, ArcKind::Input),
             (Node::Transition(transition), Node::Place(place)) => (place, transition, ArcKind::Output),
             (either, _) => {
                 let nodes = if matches!(either, Node::Place(_)) { "places" } else { "transitions" };
                 let help = "an arc must join a place and a transition";
-                return Err(arc.target.error(format!("this arc joins two {nodes}"), help));
+                return Err(self.source.error(arc.span.clone(), format!("this arc joins two {nodes}"), help));
             }
         };
         Ok((place, transition, arc.kind.unwrap_or(ordinary)))

@@ -94,7 +94,7 @@ fn what_is_wrong_or_not_understood_in_a_page_is_refused_where_it_stands() {
         ("<»place/>", "has no `id`"),
         ("<»place id='r' id='s'/>", "given twice"),
         ("<place id='ready'/><arc source='»raedy' target='t'/>", "did you mean `ready`?"),
-        ("<arc source='p' target='»q'/>", "joins two places"),
+        ("<»arc source='p' target='q'/>", "joins two places"),
         ("<referencePlace id='r' ref='s'/><referencePlace id='s' ref='»r'/>", "cycle"),
         ("<referencePlace id='r' ref='»t'/>", "wrong kind"),
         ("<referencePlace id='r' ref='»nowhere'/>", "no place or transition"),
@@ -127,6 +127,7 @@ fn what_is_wrong_or_not_understood_in_a_page_is_refused_where_it_stands() {
 fn other_documents_are_refused() {
     let entity = pnml("<place id='p'><name><text>»&secret;</text></name></place>");
     for (text, words) in [
+        ("»", "is empty"),
         ("»PLACE p;", "not a PNML file"),
         ("<»definitions/>", "<definitions>"),
         ("<»pnml/>", "no <net>"),

@@ -48,6 +48,7 @@ fn content_is_told_from_the_text() {
     for (text, content) in [
         (CAFE, Content::Net),
         ("<definitions/>", Content::Net),
+        ("\n", Content::Net),
         ("<?xml version='1.0'?><!-- <pnml> --><property-set/>", Content::Properties),
         ("AG p <= 1", Content::Properties),
         ("<> p > 1", Content::Properties),

@@ -47,10 +47,14 @@ fn build_with(graph: &Graph, ranges: Ranges) -> Result<ColouredNet> {
                 ArcKind::Output => &mut outputs,
                 ArcKind::Read | ArcKind::Inhibitor | ArcKind::Reset => {
                     let help = "remove this arc's type, or export the net as a P/T net";
-                    return Err(arc.source.error("a symmetric net has ordinary arcs only", help));
+                    return Err(graph.source.error(
+                        arc.span.clone(),
+                        "a symmetric net has ordinary arcs only",
+                        help,
+                    ));
                 }
             };
-            side.push((place, inscription(&mut scope, arc, place)?));
+            side.push((place, inscription(graph, &mut scope, arc, place)?));
         }
         let guard = guard.as_deref().map_or(Ok(Term::TRUE), |tree| scope.guard(tree))?;
         let transition = ColouredTransition::new(scope.variables, guard, inputs, outputs);
@@ -87,12 +91,18 @@ fn initial_marking<'t>(
     Ok(marking)
 }
 
-fn inscription<'t>(scope: &mut Scope<'_, 't>, arc: &Arc<'t>, place: PlaceId) -> Result<Multiset> {
+fn inscription<'t>(
+    graph: &Graph,
+    scope: &mut Scope<'_, 't>,
+    arc: &Arc<'t>,
+    place: PlaceId,
+) -> Result<Multiset> {
     let sort = scope.declarations.net.places[place].sort.clone();
     match (&arc.inscription, arc.weight) {
         (Some(tree), None) => scope.label(tree, &sort),
         (None, weight) if sort == Sort::DOT => Ok(dots(weight.unwrap_or(1))),
-        _ => Err(arc.source.error(
+        _ => Err(graph.source.error(
+            arc.span.clone(),
             "this arc does not say which colours it moves",
             "give it an <hlinscription>, and no plain <inscription>",
         )),

@@ -10,7 +10,7 @@ use crate::Model;
 use crate::diagnostic::suggest;
 
 /// How many nodes may be copied in all, since `let` and `<->` can double a formula with every use.
-const MAX_COPIED: usize = 1 << 21;
+const MAX_COPIED: usize = 1 << 20;
 
 pub struct Vocabulary<'m> {
     pub model: &'m Model,

@@ -3,16 +3,17 @@
 //!
 //! Only character references and the five predefined entities are resolved; a document's own never are.
 
+mod element;
+mod text;
+
 use std::borrow::Cow;
-use std::num::{IntErrorKind, ParseIntError};
-use std::ops::Deref;
-use std::str::FromStr;
 
+use quick_xml::Reader;
 use quick_xml::escape::resolve_xml_entity;
-use quick_xml::events::attributes::Attributes;
 use quick_xml::events::{BytesRef, BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
 
+pub use self::element::Element;
+pub use self::text::Text;
 use crate::{Diagnostic, MAX_DEPTH, Result, Source, Span};
 
 const REPAIR: &str = "repair the XML here, or export the file again";
@@ -23,23 +24,6 @@ pub struct Cursor<'s> {
     depth: usize,
     /// The current element was written `<so/>`, and its end has not been reported yet.
     in_empty_element: bool,
-}
-
-/// A start tag.
-#[derive(Clone, Copy)]
-pub struct Element<'s> {
-    source: &'s Source,
-    /// Without its namespace prefix.
-    pub name: &'s str,
-    attributes: &'s str,
-}
-
-/// An attribute's value or an element's text, trimmed.
-#[derive(Clone)]
-pub struct Text<'s> {
-    source: &'s Source,
-    pub value: Cow<'s, str>,
-    pub span: Span,
 }
 
 impl<'s> Cursor<'s> {
@@ -189,136 +173,4 @@ pub fn too_deep(element: Element) -> Diagnostic {
 fn span_of(source: &Source, slice: &str) -> Span {
     let start = slice.as_ptr().addr().saturating_sub(source.text().as_ptr().addr());
     start..start + slice.len()
-}
-
-impl<'s> Element<'s> {
-    pub fn span(&self) -> Span {
-        span_of(self.source, self.name)
-    }
-
-    pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-        self.source.error(self.span(), message, help)
-    }
-
-    pub fn unexpected_in(&self, parent: Element) -> Diagnostic {
-        self.error(
-            format!("<{}> is not understood in <{}>", self.name, parent.name),
-            "it might change the meaning, so it cannot be skipped: remove it if it does not",
-        )
-    }
-
-    pub fn wrong_arity(&self, found: usize, expected: usize) -> Diagnostic {
-        let message = format!("<{}> has the wrong number of operands", self.name);
-        self.error(message, format!("it takes {expected}, and has {found}"))
-    }
-
-    /// Fills a slot that only one element may fill.
-    pub fn once<T>(&self, slot: &mut Option<T>, value: T) -> Result<()> {
-        match slot.replace(value) {
-            Some(_) => Err(self.error(format!("<{}> is given twice", self.name), "keep one of the two")),
-            None => Ok(()),
-        }
-    }
-
-    /// The values of the attributes `wanted`. Any other attribute is refused, save those of XML itself.
-    pub fn attributes<const N: usize>(&self, wanted: [&str; N]) -> Result<[Option<Text<'s>>; N]> {
-        self.pick(wanted, |key| {
-            if ["xmlns", "xml:", "xsi:"].iter().any(|prefix| key.starts_with(prefix)) {
-                return Ok(());
-            }
-            Err(self.source.error(
-                span_of(self.source, key),
-                format!("the attribute `{key}` of <{}> is not understood", self.name),
-                "it might change the meaning, so it cannot be skipped: export as standard PNML, or remove it",
-            ))
-        })
-    }
-
-    /// The value of one attribute, whatever others there are.
-    pub fn optional(&self, key: &str) -> Result<Option<Text<'s>>> {
-        self.pick([key], |_| Ok(())).map(|[value]| value)
-    }
-
-    pub fn required(&self, key: &str) -> Result<Text<'s>> {
-        self.optional(key)?.ok_or_else(|| self.lacks(key))
-    }
-
-    pub fn lacks(&self, key: &str) -> Diagnostic {
-        self.error(format!("<{}> has no `{key}`", self.name), format!("add the attribute {key}=\"...\""))
-    }
-
-    fn pick<const N: usize>(
-        &self,
-        wanted: [&str; N],
-        other: impl Fn(&'s str) -> Result<()>,
-    ) -> Result<[Option<Text<'s>>; N]> {
-        let malformed = |error: &dyn std::fmt::Display| self.error(format!("malformed XML: {error}"), REPAIR);
-        let mut values = [const { None }; N];
-        // Repeats are caught below, without the list of keys that the library would allocate.
-        for attribute in Attributes::new(self.attributes, 0).with_checks(false) {
-            let attribute = attribute.map_err(|error| malformed(&error))?;
-            let key = attribute.key.into_inner();
-            let Some(index) = wanted.iter().position(|&each| each == key) else {
-                other(key)?;
-                continue;
-            };
-            let value =
-                attribute.normalized_value(XmlVersion::default()).map_err(|error| malformed(&error))?;
-            let text = Text::new(self.source, value, span_of(self.source, &attribute.value));
-            if values[index].replace(text).is_some() {
-                return Err(malformed(&format_args!("the attribute `{key}` is given twice")));
-            }
-        }
-        Ok(values)
-    }
-}
-
-impl<'s> Text<'s> {
-    fn new(source: &'s Source, value: Cow<'s, str>, span: Span) -> Self {
-        match value {
-            Cow::Borrowed(value) if span_of(source, value) == span => Self::verbatim(source, value.trim()),
-            other => Self { source, value: other.trim().to_owned().into(), span },
-        }
-    }
-
-    fn verbatim(source: &'s Source, slice: &'s str) -> Self {
-        Self { source, value: slice.into(), span: span_of(source, slice) }
-    }
-
-    pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-        self.source.error(self.span.clone(), message, help)
-    }
-
-    /// The words of a list separated by white space.
-    pub fn words(&self) -> Vec<Self> {
-        match &self.value {
-            Cow::Borrowed(list) => {
-                list.split_whitespace().map(|word| Self::verbatim(self.source, word)).collect()
-            }
-            Cow::Owned(list) => {
-                let word = |word: &str| Self::new(self.source, word.to_owned().into(), self.span.clone());
-                list.split_whitespace().map(word).collect()
-            }
-        }
-    }
-
-    pub fn number<T: FromStr<Err = ParseIntError>>(&self) -> Result<T> {
-        self.value.parse().map_err(|error: ParseIntError| match error.kind() {
-            IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
-                self.error("this number is too large", "numbers must fit in 64 bits")
-            }
-            _ => self.error(
-                format!("expected a whole number, found `{}`", self.value),
-                "write it in plain digits; counts cannot be negative",
-            ),
-        })
-    }
-}
-
-impl Deref for Text<'_> {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.value
-    }
 }
