@@ -1,8 +1,61 @@
-//! Engines that reason about the state equation.
+//! Engines that reason about a net's structure and its state equation, and explore no markings.
 
-use petrace_contract::Engine;
+mod atoms;
+mod closure;
+mod effort;
+mod jobs;
+mod prover;
+mod structure;
+
+use petrace_contract::{Engine, Role, Technique};
+use petrace_model::{NetFeature, QueryKind};
+
+const STATE_EQUATION: Engine = Engine {
+    name: "state-equation",
+    family: "equation",
+    summary: "Refines the state equation until it has no solution, or one that fires",
+    role: Role::Solver,
+    questions: &[
+        QueryKind::Reachability,
+        QueryKind::Deadlock,
+        QueryKind::Bound,
+        QueryKind::OneSafe,
+        QueryKind::StableMarking,
+        QueryKind::QuasiLive,
+        QueryKind::Live,
+        QueryKind::Bounded,
+        QueryKind::Count,
+    ],
+    accepts: NetFeature::EVERY_ARC,
+    requires: &[],
+    options: prover::Refinements::OPTIONS,
+    cores: 1,
+    techniques: &[Technique::LinearProgramming],
+    run: jobs::run,
+};
+
+const ATOMS: Engine = Engine {
+    name: "atoms",
+    summary: "Replaces the parts of temporal formulas that the state equation shows to be constant",
+    role: Role::Simplifier,
+    questions: &[QueryKind::Ctl, QueryKind::Ltl, QueryKind::FairLtl],
+    options: &[atoms::EFFORT],
+    run: atoms::run,
+    ..STATE_EQUATION
+};
+
+const STRUCTURE: Engine = Engine {
+    name: "structure",
+    summary: "Applies theorems on siphons and traps, free choice, marked graphs and state machines",
+    questions: &[QueryKind::Deadlock, QueryKind::Live],
+    accepts: &[NetFeature::ReadArcs],
+    options: &[],
+    techniques: &[Technique::Topological],
+    run: structure::run,
+    ..STATE_EQUATION
+};
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {
-    Vec::new()
+    vec![STATE_EQUATION, ATOMS, STRUCTURE]
 }

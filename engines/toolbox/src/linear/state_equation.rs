@@ -5,7 +5,9 @@
 
 use index_vec::IndexVec;
 use petrace_contract::Knowledge;
-use petrace_model::{Condition, Overflow, PlaceId, PtNet, Sum, Tokens, TransitionId};
+use petrace_model::{
+    Condition, Connection, Overflow, PlaceId, PtNet, Sum, Tokens, Transition, TransitionId, Value, Window,
+};
 
 use super::{Literal, Outcome, Range, Solver, Variable};
 
@@ -170,41 +172,49 @@ impl<'a> StateEquation<'a> {
 
     /// A goal that holds at the end of every run after which the condition has this truth value.
     pub fn encode(&mut self, condition: &Condition, truth: bool) -> Literal {
+        self.encode_before(&Transition::default(), condition, truth)
+    }
+
+    /// As [`Self::encode`], for the marking before `last` ends the run. It must have no reset arc.
+    pub fn encode_before(&mut self, last: &Transition, condition: &Condition, truth: bool) -> Literal {
         let (operands, is_conjunction) = match condition {
             Condition::Constant(value) => (Vec::new(), *value == truth),
             Condition::Deadlock if self.deadlock_free => (Vec::new(), !truth),
             Condition::AtMost(sum, limit) => {
-                let Some(beyond) = limit.checked_add(1) else { return self.solver.join(Vec::new(), truth) };
+                let change = |each: &Connection| sum.weight(each.place, &Value::DOT) * each.effect();
+                let beyond = limit.saturating_add(last.connections().iter().map(change).sum::<i128>() + 1);
                 let exceeds = self.solver.sum_at_least(self.terms(sum), beyond);
                 return if truth { !exceeds } else { exceeds }.into();
             }
-            Condition::Not(inner) => return self.encode(inner, !truth),
+            Condition::Not(inner) => return self.encode_before(last, inner, !truth),
             Condition::Fireable(transitions) => {
-                (transitions.iter().map(|&each| self.encode_enabled(each, truth)).collect(), !truth)
+                (transitions.iter().map(|&each| self.encode_enabled(last, each, truth)).collect(), !truth)
             }
-            Condition::Deadlock => (
-                self.net.transitions.indices().map(|each| self.encode_enabled(each, !truth)).collect(),
-                truth,
-            ),
+            Condition::Deadlock => {
+                let transitions = self.net.transitions.indices();
+                (transitions.map(|each| self.encode_enabled(last, each, !truth)).collect(), truth)
+            }
             Condition::And(operands) | Condition::Or(operands) => (
-                operands.iter().map(|operand| self.encode(operand, truth)).collect(),
+                operands.iter().map(|operand| self.encode_before(last, operand, truth)).collect(),
                 matches!(condition, Condition::And(_)) == truth,
             ),
         };
         self.solver.join(operands, is_conjunction)
     }
 
-    fn encode_enabled(&mut self, transition: TransitionId, truth: bool) -> Literal {
+    fn encode_enabled(&mut self, last: &Transition, transition: TransitionId, truth: bool) -> Literal {
         if self.is_dead[transition] {
             return if truth { Literal::FALSE } else { Literal::TRUE };
         }
         let mut operands = Vec::new();
         for connection in self.net.transitions[transition].connections() {
-            let (window, tokens) = (self.net.window(connection), self.tokens[connection.place]);
-            let enough = Some(self.solver.at_least(tokens, window.least.into()));
-            let room = (window.most < Tokens::MAX).then(|| self.solver.at_most(tokens, window.most.into()));
+            let (Window { least, most }, tokens) =
+                (self.net.window(connection), self.tokens[connection.place]);
+            let change = last.connection(connection.place).map_or(0, Connection::effect);
+            let enough = self.solver.at_least(tokens, i128::from(least) + change);
+            let room = (most < Tokens::MAX).then(|| self.solver.at_most(tokens, i128::from(most) + change));
             operands.extend(
-                enough.into_iter().chain(room).map(|atom| Literal::from(if truth { atom } else { !atom })),
+                room.into_iter().chain([enough]).map(|atom| Literal::from(if truth { atom } else { !atom })),
             );
         }
         self.solver.join(operands, truth)
