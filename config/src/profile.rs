@@ -1,0 +1,61 @@
+//! A profile that has been validated.
+
+use std::fmt;
+use std::time::Duration;
+
+use petrace_contract::{Engine, Options};
+use petrace_model::QueryKind;
+
+use crate::When;
+
+#[derive(Clone, Debug)]
+pub struct Profile {
+    /// Whether NUPN's `safe="true"` counts as a fact, and not only as a hint.
+    pub trust_declared_safety: bool,
+    pub first_turn: Duration,
+    pub longest_turn: Duration,
+    /// For each question, the first rule that applies chooses the engines.
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub name: String,
+    pub why: String,
+    pub questions: Vec<QueryKind>,
+    pub when: When,
+    pub entries: Vec<Entry>,
+}
+
+/// An engine as a rule enters it.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub engine: Engine,
+    pub options: Options,
+    /// Its time, relative to the other entries'.
+    pub share: f64,
+}
+
+impl Entry {
+    pub fn with_defaults(engine: Engine) -> Self {
+        Self { engine, options: Options::default(), share: 1.0 }
+    }
+
+    /// Whether the two would do the same work.
+    pub fn same_job(&self, other: &Self) -> bool {
+        self.engine.name == other.engine.name && self.options == other.options
+    }
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let options: Vec<String> =
+            self.options.0.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        let name = self.engine.name;
+        out.pad(&if options.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{name} ({})", options.join(", "))
+        })
+    }
+}

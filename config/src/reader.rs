@@ -1,0 +1,176 @@
+//! From TOML to a profile, with every mistake reported at its position.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::time::Duration;
+
+use petrace_contract::{Engine, OptionKind, OptionValue, Options};
+use petrace_formats::{Diagnostic, Source};
+use petrace_model::QueryKind;
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use crate::{BUILT_IN, Entry, Profile, Rule, When, built_in};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// Read on its own first, so that a later format is refused for its version and not for its new keys.
+#[derive(Deserialize)]
+struct Header {
+    version: Option<Spanned<u32>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct WrittenProfile {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    extends: Option<Spanned<String>>,
+    trust_declared_safety: Option<bool>,
+    first_turn: Option<Spanned<String>>,
+    longest_turn: Option<Spanned<String>>,
+    #[serde(default)]
+    rule: Vec<WrittenRule>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenRule {
+    name: String,
+    #[serde(default)]
+    why: String,
+    questions: Option<Vec<QueryKind>>,
+    #[serde(default)]
+    when: When,
+    engines: Vec<WrittenEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenEntry {
+    engine: Spanned<String>,
+    share: Option<Spanned<f64>>,
+    #[serde(default)]
+    options: BTreeMap<Spanned<String>, Spanned<Value>>,
+}
+
+pub fn read_profile(source: &Source, catalogue: &[Engine]) -> Result<Profile, Diagnostic> {
+    Reader { source, catalogue }.profile()
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    catalogue: &'a [Engine],
+}
+
+impl Reader<'_> {
+    fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T, Diagnostic> {
+        toml::from_str(self.source.text()).map_err(|error| {
+            let help = "correct it; docs/profiles.md lists the keys of a profile";
+            self.source.error(error.span().unwrap_or_default(), error.message(), help)
+        })
+    }
+
+    fn profile(&self) -> Result<Profile, Diagnostic> {
+        if let Some(version) =
+            self.parse::<Header>()?.version.filter(|each| *each.get_ref() != FORMAT_VERSION)
+        {
+            let message = format!("this profile has format version {}", version.get_ref());
+            let help =
+                format!("this petrace reads version {FORMAT_VERSION}; a later one needs a newer petrace");
+            return Err(self.source.error(version.span(), message, help));
+        }
+        let written: WrittenProfile = self.parse()?;
+        let base = self.base(written.extends.as_ref())?;
+        let rules =
+            written.rule.into_iter().map(|rule| self.rule(rule)).chain(base.rules.into_iter().map(Ok));
+        Ok(Profile {
+            trust_declared_safety: written.trust_declared_safety.unwrap_or(base.trust_declared_safety),
+            first_turn: written.first_turn.map_or(Ok(base.first_turn), |text| self.turn(&text))?,
+            longest_turn: written.longest_turn.map_or(Ok(base.longest_turn), |text| self.turn(&text))?,
+            rules: rules.collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn base(&self, extends: Option<&Spanned<String>>) -> Result<Profile, Diagnostic> {
+        let Some(name) = extends else {
+            let (first_turn, longest_turn) = (Duration::from_millis(20), Duration::from_millis(500));
+            return Ok(Profile { trust_declared_safety: false, first_turn, longest_turn, rules: Vec::new() });
+        };
+        let text = built_in(name.get_ref())
+            .ok_or_else(|| self.unknown("profile", name, BUILT_IN.map(|each| each.0)))?;
+        read_profile(&Source::from_text(name.get_ref(), text), self.catalogue)
+    }
+
+    fn turn(&self, text: &Spanned<String>) -> Result<Duration, Diagnostic> {
+        let sensible = Duration::from_millis(1)..=Duration::from_secs(3600);
+        let turn = humantime::parse_duration(text.get_ref()).ok().filter(|turn| sensible.contains(turn));
+        turn.ok_or_else(|| self.expected(text.span(), "a time from \"1ms\" to \"1h\""))
+    }
+
+    fn rule(&self, rule: WrittenRule) -> Result<Rule, Diagnostic> {
+        Ok(Rule {
+            name: rule.name,
+            why: rule.why,
+            questions: rule.questions.unwrap_or_else(|| QueryKind::ALL.to_vec()),
+            when: rule.when,
+            entries: rule.engines.iter().map(|entry| self.entry(entry)).collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn entry(&self, entry: &WrittenEntry) -> Result<Entry, Diagnostic> {
+        let known = self.catalogue.iter().find(|engine| engine.name == entry.engine.get_ref());
+        let names = || self.catalogue.iter().map(|engine| engine.name);
+        let engine = *known.ok_or_else(|| self.unknown("engine", &entry.engine, names()))?;
+
+        let mut options = Options::default();
+        for (name, value) in &entry.options {
+            let known = engine.options.iter().find(|option| option.name == name.get_ref());
+            let names = || engine.options.iter().map(|option| option.name);
+            let option = known.ok_or_else(|| self.unknown("option", name, names()))?;
+            options = options.with(option.name, self.option_value(option.kind, value)?);
+        }
+
+        let share = match &entry.share {
+            None => 1.0,
+            Some(share) if (0.001..=1000.0).contains(share.get_ref()) => *share.get_ref(),
+            Some(share) => return Err(self.expected(share.span(), "a share from 0.001 to 1000")),
+        };
+        Ok(Entry { engine, options, share })
+    }
+
+    fn option_value(&self, kind: OptionKind, value: &Spanned<Value>) -> Result<OptionValue, Diagnostic> {
+        let written = value.get_ref();
+        let (read, wanted) = match kind {
+            OptionKind::Flag { .. } => (written.as_bool().map(OptionValue::Flag), "true or false".to_owned()),
+            OptionKind::Number { .. } => {
+                let number = written.as_integer().and_then(|number| u64::try_from(number).ok());
+                (number.map(OptionValue::Number), "a whole number, not negative".to_owned())
+            }
+            OptionKind::Choice(words) => {
+                let word = written.as_str().filter(|word| words.contains(word));
+                (word.map(OptionValue::from), format!("one of \"{}\"", words.join("\", \"")))
+            }
+        };
+        read.ok_or_else(|| self.expected(value.span(), &wanted))
+    }
+
+    fn expected(&self, span: Range<usize>, wanted: &str) -> Diagnostic {
+        self.source.error(span, "this value is not allowed here", format!("write {wanted}"))
+    }
+
+    fn unknown<'n>(
+        &self,
+        what: &str,
+        name: &Spanned<String>,
+        known: impl IntoIterator<Item = &'n str>,
+    ) -> Diagnostic {
+        let known: Vec<&str> = known.into_iter().collect();
+        let help = if known.is_empty() {
+            "remove it".to_owned()
+        } else {
+            format!("choose from {}", known.join(", "))
+        };
+        self.source.error(name.span(), format!("there is no {what} `{}`", name.get_ref()), help)
+    }
+}

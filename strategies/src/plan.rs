@@ -1,0 +1,107 @@
+//! From features, questions and a profile to the engines that race.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use petrace_config::{Entry, Profile, Rule};
+use petrace_contract::{Engine, Role};
+use petrace_model::{QueryKind, QuestionId};
+
+use crate::Features;
+
+#[derive(Clone, Debug)]
+pub struct Planner {
+    pub profile: Profile,
+    pub catalogue: Vec<Engine>,
+    /// The engines and families that the user selected; empty for all.
+    pub selection: Vec<String>,
+    pub cores: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan<'a> {
+    pub choices: Vec<Choice<'a>>,
+    /// An engine that several rules enter with the same options appears once, with all their questions.
+    pub entries: Vec<PlannedEntry>,
+}
+
+/// The rule, if any, that applied to a kind of question.
+#[derive(Clone, Copy, Debug)]
+pub struct Choice<'a> {
+    pub kind: QueryKind,
+    pub rule: Option<&'a Rule>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PlannedEntry {
+    pub entry: Entry,
+    pub questions: BTreeSet<QuestionId>,
+}
+
+impl Planner {
+    pub fn plan(
+        &self,
+        features: &Features,
+        questions: impl IntoIterator<Item = (QuestionId, QueryKind)>,
+    ) -> Plan<'_> {
+        let mut by_kind = BTreeMap::<QueryKind, BTreeSet<QuestionId>>::new();
+        for (question, kind) in questions {
+            by_kind.entry(kind).or_default().insert(question);
+        }
+
+        let mut plan = Plan::default();
+        for (kind, questions) in by_kind {
+            let rule = self
+                .profile
+                .rules
+                .iter()
+                .find(|rule| rule.questions.contains(&kind) && features.meet(&rule.when));
+            plan.choices.push(Choice { kind, rule });
+            for entry in self.entries(rule, |engine| self.suits(engine, features, kind)) {
+                match plan.entries.iter_mut().find(|planned| planned.entry.same_job(&entry)) {
+                    Some(planned) => {
+                        planned.entry.share = planned.entry.share.max(entry.share);
+                        planned.questions.extend(&questions);
+                    }
+                    None => plan.entries.push(PlannedEntry { entry, questions: questions.clone() }),
+                }
+            }
+        }
+        plan
+    }
+
+    /// The rule's entries, cut down to the user's selection. What is selected races even if the rule does
+    /// not enter it, and so does unfolding.
+    fn entries(&self, rule: Option<&Rule>, suits: impl Fn(&Engine) -> bool) -> Vec<Entry> {
+        let ruled = rule.iter().flat_map(|rule| &rule.entries);
+        let mut entries: Vec<Entry> = ruled.filter(|entry| suits(&entry.engine)).cloned().collect();
+        if self.selection.is_empty() {
+            return entries;
+        }
+        let named = |engine: &Engine, word: &str| engine.name == word || engine.family == word;
+        let translates = |engine: &Engine| engine.role == Role::Translator;
+        entries.retain(|entry| {
+            translates(&entry.engine) || self.selection.iter().any(|word| named(&entry.engine, word))
+        });
+
+        let mut ensure = |wanted: &dyn Fn(&Engine) -> bool| {
+            if !entries.iter().any(|entry| wanted(&entry.engine)) {
+                let missing = self.catalogue.iter().filter(|engine| wanted(engine) && suits(engine));
+                entries.extend(missing.map(|&engine| Entry::with_defaults(engine)));
+            }
+        };
+        self.selection.iter().for_each(|word| ensure(&|engine| named(engine, word)));
+        ensure(&translates);
+        entries
+    }
+
+    /// Whether the engine is sound for this net and question, and fits on the cores.
+    fn suits(&self, engine: &Engine, features: &Features, kind: QueryKind) -> bool {
+        engine.questions.contains(&kind)
+            && engine.cores <= self.cores
+            && engine.requires.iter().all(|feature| features.has.contains(feature))
+            && features
+                .has
+                .iter()
+                .all(|feature| engine.accepts.contains(feature) || engine.requires.contains(feature))
+    }
+}
