@@ -1,1 +1,5 @@
-fn main() {}
+//! The `petrace` command.
+
+fn main() -> std::process::ExitCode {
+    petrace::command_line()
+}

@@ -1,0 +1,13 @@
+//! Every engine there is. Nothing else in the portfolio names a family.
+
+use petrace_contract::Engine;
+
+pub(crate) fn engines() -> Vec<Engine> {
+    [
+        petrace_simplify::engines(),
+        petrace_explicit::engines(),
+        petrace_symbolic::engines(),
+        petrace_equation::engines(),
+    ]
+    .concat()
+}

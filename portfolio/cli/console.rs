@@ -1,0 +1,183 @@
+//! What all commands share: results to stdout, progress and trouble to stderr, signals, and the exit status.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use nix::sys::signal::{SigSet, Signal};
+use serde_json::{Map, Value};
+
+use super::json;
+use super::prose::harmless;
+use super::status::Status;
+use crate::{Canceller, Event, InputError, Outcome, Request, WorkerCommand};
+
+/// A quick run shows no progress line at all.
+const QUIET_START: Duration = Duration::from_millis(200);
+
+pub(super) struct Console {
+    /// The object to print at the end, under `--json`.
+    json: Option<Map<String, Value>>,
+    errors: Vec<Value>,
+    status: Status,
+    /// Whether an engine's fault is the run's.
+    strict: bool,
+    shows_progress: bool,
+    progress: ProgressBar,
+    race: Arc<Mutex<RaceInHand>>,
+}
+
+/// Shared with the thread that waits for signals.
+#[derive(Default)]
+struct RaceInHand {
+    canceller: Option<Canceller>,
+    interrupted: bool,
+}
+
+impl Console {
+    /// To be made before any other thread, so that all of them inherit the blocked signals.
+    pub fn new(json: bool, logging: bool) -> Self {
+        let race = Arc::default();
+        catch_interrupts(Arc::clone(&race));
+        Self {
+            json: json.then(|| Map::from_iter([("version".to_owned(), json::FORMAT_VERSION.into())])),
+            errors: Vec::new(),
+            status: Status::AllHolds,
+            strict: std::env::var_os("PETRACE_STRICT").is_some_and(|value| value == "1"),
+            shows_progress: !logging && io::stderr().is_terminal(),
+            progress: ProgressBar::hidden(),
+            race,
+        }
+    }
+
+    /// Runs a race to its end, passing on each outcome as it comes.
+    pub fn race(
+        &mut self,
+        request: Request,
+        mut report: impl FnMut(&mut Self, Outcome),
+    ) -> Result<(), InputError> {
+        let events = request.start(WorkerCommand::this_program().arg("worker"));
+        self.in_hand().canceller = Some(events.canceller());
+        let (started, mut asked, mut decided) = (Instant::now(), 0, 0);
+        let mut ending = Ok(());
+        for event in events {
+            match event {
+                Event::Asked(names) => asked = names.len(),
+                Event::BadInput(error) => ending = Err(error),
+                Event::Outcome(outcome) => {
+                    decided += 1;
+                    report(self, *outcome);
+                }
+                Event::Progress(running) => self.show_progress(started.elapsed(), decided, asked, &running),
+                Event::Warning(message) => self.warn("warning", &message),
+                Event::EngineFault(message) if !self.strict => self.warn("warning", &message),
+                Event::EngineFault(message) | Event::InternalFault(message) => {
+                    self.warn(
+                        "internal fault",
+                        &format!("{message}. This is a bug in petrace: please report it."),
+                    );
+                    self.note(Status::Fault);
+                }
+            }
+        }
+        std::mem::replace(&mut self.progress, ProgressBar::hidden()).finish_and_clear();
+        self.in_hand().canceller = None;
+        ending
+    }
+
+    fn show_progress(&mut self, elapsed: Duration, decided: usize, asked: usize, running: &str) {
+        if !self.shows_progress || elapsed < QUIET_START {
+            return;
+        }
+        if let Some(style) =
+            ProgressStyle::with_template("{wide_msg}").ok().filter(|_| self.progress.is_hidden())
+        {
+            self.progress = ProgressBar::no_length().with_style(style);
+        }
+        self.progress
+            .set_message(format!("{:.1} s, {decided} of {asked} decided: {running}", elapsed.as_secs_f64()));
+    }
+
+    fn in_hand(&self) -> std::sync::MutexGuard<'_, RaceInHand> {
+        self.race.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the user, or a closed stdout, has ended the run.
+    pub fn is_interrupted(&self) -> bool {
+        self.in_hand().interrupted
+    }
+
+    pub fn note(&mut self, status: Status) {
+        self.status = self.status.max(status);
+    }
+
+    /// Prints a line of results at once, unless they go out as JSON.
+    pub fn say(&mut self, line: &str) {
+        if self.json.is_none() {
+            self.write(&harmless(line));
+        }
+    }
+
+    /// Sets a member of the JSON object, if one is wanted.
+    pub fn record(&mut self, key: &str, value: impl FnOnce() -> Value) {
+        if let Some(object) = &mut self.json {
+            object.insert(key.to_owned(), value());
+        }
+    }
+
+    pub fn refuse(&mut self, error: &InputError) {
+        self.progress.suspend(|| _ = writeln!(io::stderr(), "{error}"));
+        self.errors.push(json::error(error));
+        self.note(Status::BadInput);
+    }
+
+    fn warn(&self, heading: &str, message: &str) {
+        self.progress.suspend(|| _ = writeln!(io::stderr(), "{heading}: {}", harmless(message)));
+    }
+
+    fn write(&mut self, text: &str) {
+        let Err(error) = self.progress.suspend(|| writeln!(io::stdout(), "{text}")) else { return };
+        if error.kind() != io::ErrorKind::BrokenPipe && !self.is_interrupted() {
+            self.warn("error", &format!("cannot write the results: {error}"));
+        }
+        self.in_hand().interrupt();
+    }
+
+    pub fn finish(mut self) -> Status {
+        let errors = std::mem::take(&mut self.errors);
+        if let Some(first) = errors.first().cloned() {
+            self.record("error", || first);
+            self.record("errors", || errors.into());
+        }
+        if let Some(object) = self.json.take() {
+            self.write(&json::to_text(&object.into()));
+        }
+        if self.is_interrupted() { self.status.max(Status::Interrupted) } else { self.status }
+    }
+}
+
+impl RaceInHand {
+    fn interrupt(&mut self) {
+        self.interrupted = true;
+        self.canceller.iter().for_each(Canceller::cancel);
+    }
+}
+
+/// The first signal ends the race in order, so that what was decided is still printed. A second one, or
+/// one outside a race, exits at once; any workers then die with their parent.
+fn catch_interrupts(race: Arc<Mutex<RaceInHand>>) {
+    let signals = SigSet::from_iter([Signal::SIGINT, Signal::SIGTERM]);
+    let wait = move || {
+        while signals.wait().is_ok() {
+            let mut race = race.lock().unwrap_or_else(PoisonError::into_inner);
+            if race.interrupted || race.canceller.is_none() {
+                std::process::exit(130);
+            }
+            race.interrupt();
+        }
+    };
+    if signals.thread_block().is_ok() && std::thread::Builder::new().spawn(wait).is_err() {
+        _ = signals.thread_unblock();
+    }
+}

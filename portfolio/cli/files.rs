@@ -1,0 +1,50 @@
+//! Sorting the files of `check` and `info` into nets and properties.
+
+use std::path::Path;
+
+use super::arguments::{Files, RaceOptions};
+use super::console::Console;
+use crate::{Input, InputError, Request};
+
+/// A request for each net that can be opened. The others are reported, and do not stop these.
+pub(super) fn requests(
+    console: &mut Console,
+    files: &Files,
+    options: &RaceOptions,
+) -> Result<Vec<Request>, InputError> {
+    let (mut nets, mut properties) = (Vec::new(), Vec::new());
+    let mut all_opened = true;
+    for path in &files.paths {
+        match Input::open(path) {
+            Ok(input) if input.is_net() => nets.push((path, input)),
+            Ok(input) => properties.push(input),
+            Err(error) => {
+                console.refuse(&error);
+                all_opened = false;
+            }
+        }
+    }
+    if let Some(first) = properties.first().filter(|_| nets.is_empty() && all_opened) {
+        // Most likely it was meant as the net, and the reader can say what is wrong with it.
+        nets.push((&files.paths[0], first.clone()));
+    }
+    properties.extend(files.formulas.iter().map(|formula| Input::text("-q", formula)));
+
+    let mut requests = Vec::new();
+    for (path, net) in nets {
+        match if properties.is_empty() { sibling_properties(path) } else { Ok(properties.clone()) } {
+            Ok(properties) => requests.push(options.apply(Request::check(net, properties))?),
+            Err(error) => console.refuse(&error),
+        }
+    }
+    Ok(requests)
+}
+
+/// `model.props`, if it lies beside `model.pnml`.
+fn sibling_properties(net: &Path) -> Result<Vec<Input>, InputError> {
+    Some(net.with_extension("props"))
+        .filter(|sibling| sibling.exists() && sibling != net)
+        .into_iter()
+        .map(Input::open)
+        .collect()
+}

@@ -1,0 +1,47 @@
+//! The command line: `check`, `states`, `info` and `mcc`.
+
+mod arguments;
+mod check;
+mod console;
+mod files;
+mod info;
+mod json;
+mod mcc;
+mod pack;
+mod prose;
+mod states;
+mod status;
+
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use console::Console;
+use tracing::Level;
+
+/// Runs the `petrace` command on this process's arguments.
+#[doc(hidden)]
+pub fn command_line() -> ExitCode {
+    let Arguments { command, verbose, json } = Arguments::parse();
+    if verbose > 0 || matches!(command, Command::Worker { .. }) {
+        // A worker logs to its parent, which passes the lines on if it was asked to.
+        let level = if verbose == 1 { Level::INFO } else { Level::DEBUG };
+        let log =
+            tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).with_target(false);
+        log.with_timer(tracing_subscriber::fmt::time::uptime()).init();
+    }
+
+    let face: Box<dyn FnOnce(&mut Console) -> _> = match command {
+        Command::Worker { .. } => crate::serve_as_worker(),
+        Command::Check { files, options } => Box::new(move |console| check::run(console, &files, &options)),
+        Command::States { net, options } => Box::new(move |console| states::run(console, &net, &options)),
+        Command::Info { files, options } => Box::new(move |console| info::run(console, &files, &options)),
+        Command::Mcc { pack: Some(folder), .. } => Box::new(move |console| pack::run(console, &folder)),
+        Command::Mcc { pack: None, options } => Box::new(move |console| mcc::run(console, &options)),
+    };
+    let mut console = Console::new(json, verbose > 0);
+    if let Err(error) = face(&mut console) {
+        console.refuse(&error);
+    }
+    console.finish().into()
+}

@@ -1,0 +1,133 @@
+//! From a worker's answer, past the referee, to a closed question.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use petrace_contract::{Answer, News};
+use petrace_model::{Claim, Measure, Query, QuestionId, Verdict};
+
+use super::entrant::EntrantId;
+use super::referee::{self, Backing, Ruling};
+use super::standing::Change;
+use super::task::Task;
+use super::{Bulletin, Closure, Message, Race};
+
+/// The most that answers can add to an entrant's weight, as a factor.
+const MOST_MOMENTUM: f64 = 3.0;
+
+impl Race<'_> {
+    pub(super) fn receive_answer(
+        &mut self,
+        id: EntrantId,
+        task: Arc<Task>,
+        engine: &'static str,
+        answer: Answer,
+    ) {
+        let question = answer.question;
+        if !task.queries.contains_key(&question) {
+            return self.disqualify(id, engine, "answered a question that it was not asked");
+        }
+        if matches!(answer.claim, Claim::Decided(_)) && !task.is_exact(question) {
+            // Whether or not it carries back, this abstraction has no more to say.
+            let on_task = self.entrants.values_mut().filter(|entrant| entrant.is_on(&task));
+            on_task.for_each(|entrant| entrant.release(question));
+        }
+        if task
+            .carry_to_root(question, answer.claim.clone())
+            .is_some_and(|claim| self.standings[question].is_news(&claim))
+        {
+            self.run_errand(move || Message::Judged {
+                id,
+                engine,
+                question,
+                ruling: referee::judge(&task, engine, answer).into(),
+            });
+        }
+    }
+
+    pub(super) fn apply_ruling(&mut self, id: EntrantId, engine: &str, question: QuestionId, ruling: Ruling) {
+        if let Some(complaint) = ruling.complaint {
+            self.disqualify(id, engine, &format!("sent a trace that the referee rejected: {complaint}"));
+        }
+        let Some((claim, backing)) = ruling.accepted else { return };
+        match self.standings[question].accept(claim.clone(), backing) {
+            Change::None => {}
+            Change::Contradiction(answers) => (self.announce)(Bulletin::Contradiction(question, answers)),
+            Change::Narrowed => {
+                for entrant in self.entrants.values().filter(|entrant| entrant.questions.contains(&question))
+                {
+                    if let Some(half) = entrant.task.carry_from_root(question, claim.clone()) {
+                        entrant.tell(&News::Narrowed(question, half));
+                    }
+                }
+            }
+            Change::Decided(verdict, backing) => {
+                tracing::info!("{engine} decides question {}", question.index());
+                if let Some(entrant) = self.entrants.get_mut(&id) {
+                    entrant.momentum = (entrant.momentum + 1.0).min(MOST_MOMENTUM);
+                }
+                if verdict == Verdict::Unbounded && self.measures.contains_key(&question) {
+                    self.close_counts_of_an_unbounded_net(&backing);
+                } else {
+                    self.close(question, backing.reason.to_owned(), Some((verdict, backing)));
+                }
+            }
+        }
+    }
+
+    /// If one count is infinite so are the others, except that of the dead markings, which is left at that.
+    fn close_counts_of_an_unbounded_net(&mut self, backing: &Backing) {
+        for (question, measure) in std::mem::take(&mut self.measures) {
+            if measure == Measure::Deadlocks {
+                self.close(question, "dead markings are not counted in an unbounded net".to_owned(), None);
+                continue;
+            }
+            if let Change::Contradiction(answers) =
+                self.standings[question].accept(Claim::UNBOUNDED, backing.clone())
+            {
+                (self.announce)(Bulletin::Contradiction(question, answers));
+            }
+            self.close(question, backing.reason.to_owned(), Some((Verdict::Unbounded, backing.clone())));
+        }
+    }
+
+    fn close(&mut self, question: QuestionId, reason: String, decided: Option<(Verdict, Backing)>) {
+        if !std::mem::replace(&mut self.standings[question].closed, true) {
+            self.entrants.values_mut().for_each(|entrant| entrant.release(question));
+            let after = self.terms.started.elapsed();
+            (self.announce)(Bulletin::Closed(Closure { question, after, reason, decided }.into()));
+        }
+    }
+
+    /// Closes every open question as unknown. `cutoff` is why the race ends, unless it ran out of engines.
+    pub(super) fn give_up(&mut self, cutoff: Option<&str>) {
+        for question in self.standings.indices() {
+            let standing = &self.standings[question];
+            let headline = match cutoff {
+                Some(reason) => reason,
+                None if standing.excuses.is_empty() => {
+                    "no engine in this race takes this question on this net"
+                }
+                None => "every engine gave up",
+            };
+            let halves = standing.claims().map(|(half, _)| format!("it is {half}"));
+            let working = self.entrants.values().filter(|entrant| entrant.questions.contains(&question));
+            let extents = working
+                .filter_map(|each| Some(format!("{}: {}", each.entry.engine.name, each.progress.as_ref()?)));
+            let details = halves.chain(extents).chain(standing.excuses.iter().cloned()).unique().join("; ");
+            self.close(
+                question,
+                if details.is_empty() { headline.to_owned() } else { format!("{headline} ({details})") },
+                None,
+            );
+        }
+    }
+}
+
+/// The measure that a question counts, if it is a count.
+pub(super) fn measure(query: &Query) -> Option<Measure> {
+    match query {
+        Query::Count(measure) => Some(*measure),
+        _ => None,
+    }
+}

@@ -1,0 +1,295 @@
+//! The race: one loop that deals turns, routes messages and keeps the limits.
+//!
+//! The loop itself never does anything that takes long. Classifying a net and replaying a witness are
+//! errands on other threads, whose results come back as messages.
+
+mod answers;
+mod entrant;
+mod memory;
+mod planning;
+mod referee;
+mod standing;
+mod task;
+mod turns;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use entrant::{Entrant, EntrantId, State};
+use index_vec::IndexVec;
+use itertools::Itertools;
+use petrace_contract::{Finding, News, Role, Stop};
+use petrace_model::{Measure, Net, Question, QuestionId, Verdict};
+use petrace_strategies::Planner;
+use referee::{Backing, Ruling};
+use standing::Standing;
+use task::Task;
+use tokio::sync::{mpsc, watch};
+use tokio::time::{sleep_until, timeout};
+
+use crate::WorkerCommand;
+use crate::system::System;
+use crate::worker::{Ending, Exit, ProcessEvent};
+
+/// How often memory is measured and progress told.
+const TICK: Duration = Duration::from_millis(40);
+/// Killed workers are waited for this long. They cannot survive, but may be slow to free their memory.
+const LONGEST_WAIT_FOR_THE_DEAD: Duration = Duration::from_secs(5);
+
+/// The rules and limits of one race.
+pub(crate) struct Terms {
+    pub planner: Planner,
+    pub started: Instant,
+    pub deadline: Instant,
+    pub memory: u64,
+    pub seed: u64,
+    pub wants_traces: bool,
+    pub worker: WorkerCommand,
+    pub system: System,
+}
+
+/// What the race tells the outside.
+pub(crate) enum Bulletin {
+    Closed(Box<Closure>),
+    Progress(String),
+    Warning(String),
+    EngineFault(String),
+    Contradiction(QuestionId, String),
+}
+
+/// The last word on a question.
+pub(crate) struct Closure {
+    pub question: QuestionId,
+    pub after: Duration,
+    pub reason: String,
+    pub decided: Option<(Verdict, Backing)>,
+}
+
+/// The two ways in which a race is cut off.
+pub(crate) struct Cutoff(watch::Receiver<bool>);
+
+impl Cutoff {
+    pub fn new(cancelled: watch::Receiver<bool>) -> Self {
+        Self(cancelled)
+    }
+
+    /// Waits for the deadline or a cancellation, and says which came.
+    pub async fn reached(&mut self, deadline: Instant) -> &'static str {
+        tokio::select! {
+            () = sleep_until(deadline.into()) => "time ran out",
+            _ = self.0.wait_for(|&cancelled| cancelled) => "interrupted",
+        }
+    }
+}
+
+enum Message {
+    Worker(EntrantId, ProcessEvent),
+    Judged {
+        id: EntrantId,
+        engine: &'static str,
+        question: QuestionId,
+        ruling: Box<Ruling>,
+    },
+    /// A task is ready to be planned. Unless it is the root, an engine of this role derived it.
+    Classified(Arc<Task>, Option<Role>),
+    ErrandPanicked(String),
+}
+
+struct Race<'a> {
+    terms: Terms,
+    announce: &'a dyn Fn(Bulletin),
+    standings: IndexVec<QuestionId, Standing>,
+    /// The questions that are counts.
+    measures: BTreeMap<QuestionId, Measure>,
+    entrants: BTreeMap<EntrantId, Entrant>,
+    next_entrant: EntrantId,
+    inbox: mpsc::UnboundedSender<Message>,
+    /// How many errands have not reported back.
+    errands: usize,
+    /// The bytes that all processes held when last measured.
+    resident: u64,
+}
+
+/// Announces a closure for each question, and returns when no worker is left.
+pub(crate) async fn run(
+    terms: Terms,
+    net: Arc<Net>,
+    questions: Vec<Question>,
+    mut cutoff: Cutoff,
+    announce: &dyn Fn(Bulletin),
+) {
+    let (inbox, mut messages) = mpsc::unbounded_channel();
+    let trust = terms.planner.profile.trust_declared_safety;
+    let mut race = Race {
+        terms,
+        announce,
+        standings: questions.iter().map(|_| Standing::default()).collect(),
+        measures: questions
+            .iter()
+            .filter_map(|each| Some((each.id, answers::measure(&each.query)?)))
+            .collect(),
+        entrants: BTreeMap::new(),
+        next_entrant: EntrantId::new(0),
+        inbox,
+        errands: 0,
+        resident: 0,
+    };
+    race.run_errand(move || Message::Classified(Task::root(net, questions, trust), None));
+
+    let mut next_tick = Instant::now() + TICK;
+    let mut cut_off_because = None;
+    while cut_off_because.is_none() && race.goes_on() {
+        let wake = race.next_change_of_turns().map_or(next_tick, |change| change.min(next_tick));
+        let last_moment = race.terms.deadline.checked_sub(race.dying_time()).unwrap_or(race.terms.started);
+        tokio::select! {
+            biased;
+            reason = cutoff.reached(last_moment) => cut_off_because = Some(reason),
+            Some(message) = messages.recv() => race.handle(message),
+            () = sleep_until(wake.into()) => {}
+        }
+        if Instant::now() >= next_tick {
+            next_tick = Instant::now() + TICK;
+            race.enforce_memory();
+            race.tell_progress();
+        }
+    }
+
+    race.give_up(cut_off_because);
+    race.entrants.retain(|_, entrant| entrant.process.is_some());
+    race.entrants.values_mut().for_each(Entrant::dismiss);
+    let burial = async {
+        while !race.entrants.is_empty() {
+            if let Some(Message::Worker(id, ProcessEvent::Exited(_))) = messages.recv().await {
+                race.entrants.remove(&id);
+            }
+        }
+    };
+    _ = timeout(LONGEST_WAIT_FOR_THE_DEAD, burial).await;
+}
+
+impl Race<'_> {
+    /// Brings the field up to date, and tells whether anything can still be decided.
+    fn goes_on(&mut self) -> bool {
+        if self.standings.iter().all(|standing| standing.closed) {
+            return false;
+        }
+        self.entrants.retain(|_, entrant| entrant.state != State::Out || entrant.process.is_some());
+        self.wake_simplifiers(!self.entrants.values().any(Entrant::is_racing));
+        self.deal_turns();
+        self.errands > 0
+            || self.entrants.values().any(|entrant| entrant.is_racing() || entrant.process.is_some())
+    }
+
+    fn run_errand(&mut self, errand: impl FnOnce() -> Message + Send + 'static) {
+        self.errands += 1;
+        let (inbox, running) = (self.inbox.clone(), tokio::task::spawn_blocking(errand));
+        tokio::spawn(async move {
+            inbox
+                .send(running.await.unwrap_or_else(|panic| Message::ErrandPanicked(panic.to_string())))
+                .is_ok()
+        });
+    }
+
+    fn handle(&mut self, message: Message) {
+        if !matches!(message, Message::Worker(..)) {
+            self.errands -= 1;
+        }
+        match message {
+            Message::Worker(id, ProcessEvent::Finding(finding)) => self.receive_finding(id, finding),
+            Message::Worker(id, ProcessEvent::Ended(ending)) => self.receive_ending(id, ending),
+            Message::Worker(id, ProcessEvent::Exited(exit)) => self.receive_exit(id, exit),
+            Message::Judged { id, engine, question, ruling } => {
+                self.apply_ruling(id, engine, question, *ruling)
+            }
+            Message::Classified(task, derived_by) => self.open_task(&task, derived_by),
+            Message::ErrandPanicked(panic) => {
+                (self.announce)(Bulletin::EngineFault(format!("a finding could not be handled: {panic}")))
+            }
+        }
+    }
+
+    fn receive_finding(&mut self, id: EntrantId, finding: Finding) {
+        let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        let (task, engine) = (entrant.task.clone(), entrant.entry.engine.name);
+        match finding {
+            Finding::Answer(answer) => self.receive_answer(id, task, engine, answer),
+            Finding::Fact(fact) => self.receive_fact(&task, fact),
+            Finding::Derived(derivation) => self.receive_derivation(id, *derivation),
+            Finding::Progress(extent) => entrant.progress = Some(extent),
+            Finding::Hint(hint) => {
+                task.keep_hint(hint.clone());
+                let news = News::Hint(hint);
+                let others =
+                    self.entrants.iter().filter(|&(&other, entrant)| other != id && entrant.is_on(&task));
+                others.for_each(|(_, entrant)| entrant.tell(&news));
+            }
+        }
+    }
+
+    fn receive_ending(&mut self, id: EntrantId, ending: Ending) {
+        let Some(entrant) = self.entrants.get(&id) else { return };
+        let engine = entrant.entry.engine;
+        tracing::debug!(
+            "worker {} ends {} after {:.0?}: {ending:?}",
+            id.index(),
+            engine.name,
+            entrant.time_spent(Instant::now())
+        );
+        match ending {
+            Ending::Panicked(panic) => self.disqualify(id, engine.name, &panic),
+            Ending::Returned(_) if !entrant.is_racing() => {}
+            Ending::Returned(Ok(()) | Err(Stop::AllClosed)) if engine.role == Role::Simplifier => {
+                self.rest(id)
+            }
+            Ending::Returned(Ok(()) | Err(Stop::AllClosed)) => self.drop_out(id, "it could not decide this"),
+            Ending::Returned(Err(stop)) => self.drop_out(id, &stop.to_string()),
+        }
+    }
+
+    fn receive_exit(&mut self, id: EntrantId, exit: Exit) {
+        let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        entrant.process = None;
+        let engine = entrant.entry.engine.name;
+        match exit {
+            _ if !entrant.is_racing() => {}
+            Exit::Crashed(how) => self.disqualify(id, engine, &format!("crashed: {how}")),
+            Exit::OutOfMemory => self.drop_out(id, &Stop::OutOfMemory.to_string()),
+            Exit::Killed => {
+                (self.announce)(Bulletin::Warning(format!(
+                    "{engine} was killed from outside, perhaps for lack of memory"
+                )));
+                self.drop_out(id, "it was killed");
+            }
+        }
+    }
+
+    fn disqualify(&mut self, id: EntrantId, engine: &str, offence: &str) {
+        (self.announce)(Bulletin::EngineFault(format!("{engine} {offence}")));
+        self.drop_out(id, "it failed");
+    }
+
+    fn drop_out(&mut self, id: EntrantId, why: &str) {
+        if let Some(mut entrant) = self.entrants.remove(&id) {
+            self.excuse(&entrant, why);
+            entrant.dismiss();
+            self.entrants.insert(id, entrant);
+        }
+    }
+
+    /// Notes why the entrant leaves its questions open, in case they stay so.
+    fn excuse(&mut self, entrant: &Entrant, why: &str) {
+        for &question in entrant.questions.difference(&entrant.derived) {
+            self.standings[question].excuses.push(format!("{}: {why}", entrant.entry.engine.name));
+        }
+    }
+
+    fn tell_progress(&self) {
+        let describe = |entrant: &Entrant| match &entrant.progress {
+            Some(extent) => format!("{} ({extent})", entrant.entry.engine.name),
+            None => entrant.entry.engine.name.to_owned(),
+        };
+        let running = self.entrants.values().filter(|entrant| matches!(entrant.state, State::Running { .. }));
+        (self.announce)(Bulletin::Progress(running.map(describe).join(", ")));
+    }
+}

@@ -1,0 +1,199 @@
+//! Entering engines, and moving questions on to derived tasks.
+//!
+//! When a simplifier derives an equivalent task, the question moves there. A worker that has already put
+//! time into the old task keeps it unless the new one pays for the restart. An unfolding or an abstraction
+//! races beside its parent instead, since either may be the one that answers.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Instant;
+
+use itertools::Itertools;
+use petrace_contract::{Derivation, Fact, News, Role};
+use petrace_model::QuestionId;
+use petrace_strategies::{Features, PlannedEntry};
+
+use super::entrant::{Entrant, EntrantId, State};
+use super::task::Task;
+use super::{Message, Race};
+
+/// With this many tasks alive, a derivation must replace its parent, not add to them.
+const MOST_LIVE_TASKS: usize = 20;
+const LONGEST_CHAIN_OF_DERIVATIONS: usize = 48;
+/// A net this much smaller, or more, is worth a restart.
+const SHRINKAGE_WORTH_A_RESTART: f64 = 0.8;
+/// A worker this many first turns old, or less, has nothing to lose.
+const TURNS_NOT_WORTH_KEEPING: u32 = 3;
+/// What is left of an engine's share on a coloured net once the unfolding races too.
+const SHARE_KEPT_AFTER_UNFOLDING: f64 = 0.125;
+/// A simplifier rests this many times as long as it has run.
+const REST_PER_WORK: u32 = 3;
+
+impl Race<'_> {
+    fn plan(&self, task: &Task, features: &Features, questions: &BTreeSet<QuestionId>) -> Vec<PlannedEntry> {
+        let open =
+            task.queries.iter().filter(|&(&id, _)| questions.contains(&id) && !self.standings[id].closed);
+        let plan = self.terms.planner.plan(features, open.map(|(&id, query)| (id, query.kind())));
+        for choice in &plan.choices {
+            tracing::debug!("{:?}: rule {}", choice.kind, choice.rule.map_or("none", |rule| &rule.name));
+        }
+        plan.entries
+    }
+
+    fn enter(&mut self, task: &Arc<Task>, entries: Vec<PlannedEntry>) {
+        for PlannedEntry { entry, questions } in entries.into_iter().filter(|each| !each.questions.is_empty())
+        {
+            self.entrants.insert(self.next_entrant, Entrant::new(task.clone(), entry, questions));
+            self.next_entrant += 1;
+        }
+        self.cut_turns_short();
+    }
+
+    /// Plans the race on a task that has been classified.
+    pub(super) fn open_task(&mut self, task: &Arc<Task>, derived_by: Option<Role>) {
+        let features = task.features();
+        let size = features.size;
+        tracing::info!(
+            "task with {} places, {} transitions, {} questions",
+            size.places,
+            size.transitions,
+            task.queries.len()
+        );
+        let mut entries = self.plan(task, &features, &task.queries.keys().copied().collect());
+        match (derived_by, &task.origin) {
+            (Some(Role::Translator), Some(origin)) => {
+                let direct = self.entrants.values_mut().filter(|entrant| entrant.is_on(&origin.parent));
+                for entrant in direct
+                    .filter(|entrant| entrant.questions.iter().all(|each| task.queries.contains_key(each)))
+                {
+                    entrant.entry.share *= SHARE_KEPT_AFTER_UNFOLDING;
+                }
+            }
+            (Some(_), Some(_)) => self.hand_over(task, &mut entries),
+            _ => {}
+        }
+        self.enter(task, entries);
+    }
+
+    /// For each question that moves to `task`, and each job: the old worker goes on, or the new one starts.
+    fn hand_over(&mut self, task: &Arc<Task>, entries: &mut [PlannedEntry]) {
+        let now = Instant::now();
+        let little = self.terms.planner.profile.first_turn * TURNS_NOT_WORTH_KEEPING;
+        for (&question, query) in &task.queries {
+            let exact = task
+                .origins()
+                .take_while(|origin| origin.carries.get(&question).is_some_and(|carry| carry.is_exact()));
+            let coloured = |task: &Task| task.subject.net.as_pt().is_none();
+            let equivalents: Vec<&Arc<Task>> =
+                exact.map(|origin| &origin.parent).filter(|old| coloured(old) == coloured(task)).collect();
+
+            for entrant in self.entrants.values_mut() {
+                if !entrant.questions.contains(&question) || !equivalents.iter().any(|old| entrant.is_on(old))
+                {
+                    continue;
+                }
+                let old = &entrant.task;
+                let easier = task.subject.size as f64 <= old.subject.size as f64 * SHRINKAGE_WORTH_A_RESTART
+                    || old.queries.get(&question).is_some_and(|old| old.kind() != query.kind());
+                // One diagram or graph may be about to answer many questions at once.
+                let serves_many_more = entrant.questions.len() > 2 * task.queries.len();
+                if entrant.time_spent(now) <= little || easier && !serves_many_more {
+                    entrant.release(question);
+                } else if !easier {
+                    let same_job =
+                        entries.iter_mut().filter(|planned| planned.entry.same_job(&entrant.entry));
+                    same_job.for_each(|planned| _ = planned.questions.remove(&question));
+                }
+            }
+        }
+    }
+
+    /// Takes a derivation from a worker, and has it classified off this thread.
+    pub(super) fn receive_derivation(&mut self, id: EntrantId, mut derivation: Derivation) {
+        let racing = self.entrants.values().filter(|entrant| entrant.is_racing());
+        let crowded =
+            racing.unique_by(|entrant| Arc::as_ptr(&entrant.task)).count() + self.errands >= MOST_LIVE_TASKS;
+        let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        derivation.questions.retain(|each| entrant.questions.contains(&each.question.id));
+        let (parent, role) = (entrant.task.clone(), entrant.entry.engine.role);
+        let splits = role != Role::Translator && derivation.questions.len() < entrant.questions.len();
+        if derivation.questions.is_empty()
+            || crowded && splits
+            || parent.origins().count() >= LONGEST_CHAIN_OF_DERIVATIONS
+        {
+            return;
+        }
+        entrant.derived.extend(derivation.questions.iter().map(|each| each.question.id));
+
+        if role == Role::Simplifier {
+            // No other simplifier is to derive these again, and nobody is to start on them here.
+            let idle =
+                |other: &&mut Entrant| other.process.is_none() || other.entry.engine.role == Role::Simplifier;
+            for other in self.entrants.values_mut().filter(|other| other.is_on(&parent)).filter(idle) {
+                derivation
+                    .questions
+                    .iter()
+                    .filter(|each| each.carry.is_exact())
+                    .for_each(|each| other.release(each.question.id));
+            }
+        }
+        if derivation.net.is_none() {
+            std::mem::take(&mut derivation.facts)
+                .into_iter()
+                .for_each(|fact| self.receive_fact(&parent, fact));
+        }
+        self.run_errand(move || Message::Classified(Task::derive(parent, derivation), Some(role)));
+    }
+
+    /// Shares a fact with every worker on the same net, and enters the engines that it now calls for.
+    pub(super) fn receive_fact(&mut self, task: &Arc<Task>, fact: Fact) {
+        let before = task.features();
+        let plans_may_change = {
+            let mut known = task.subject.known();
+            if known.facts.contains(&fact) {
+                return;
+            }
+            known.facts.push(fact.clone());
+            known.features.learn(&fact)
+        };
+        let news = News::Fact(fact);
+        let same_net =
+            self.entrants.values().filter(|entrant| Arc::ptr_eq(&entrant.task.subject, &task.subject));
+        same_net.for_each(|entrant| entrant.tell(&news));
+
+        if plans_may_change {
+            let on_task = self.entrants.values().filter(|entrant| entrant.is_on(task));
+            let questions = on_task.flat_map(|entrant| entrant.questions.iter().copied()).collect();
+            let entered = self.plan(task, &before, &questions);
+            let mut entries = self.plan(task, &task.features(), &questions);
+            entries.retain(|new| !entered.iter().any(|old| old.entry.same_job(&new.entry)));
+            self.enter(task, entries);
+        }
+    }
+
+    /// Lets a simplifier that has finished wait for news.
+    pub(super) fn rest(&mut self, id: EntrantId) {
+        let now = Instant::now();
+        let first_turn = self.terms.planner.profile.first_turn;
+        let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        entrant.change_state(State::Resting {
+            until: now + first_turn + entrant.time_spent(now) * REST_PER_WORK,
+        });
+        entrant.process.iter().for_each(|process| process.kill());
+        std::mem::take(&mut entrant.derived).into_iter().for_each(|question| entrant.release(question));
+    }
+
+    /// As questions close, fewer places matter and reductions go further; facts help them too. With
+    /// `impatient`, nobody else is racing, so there is no point in resting on.
+    pub(super) fn wake_simplifiers(&mut self, impatient: bool) {
+        let now = Instant::now();
+        for entrant in self.entrants.values_mut().filter(|entrant| entrant.process.is_none()) {
+            let State::Resting { until } = entrant.state else { continue };
+            let has_news =
+                entrant.started_with != (entrant.questions.len(), entrant.task.subject.known().facts.len());
+            if has_news && (impatient || until <= now) {
+                entrant.state = State::Waiting;
+            }
+        }
+    }
+}

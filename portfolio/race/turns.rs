@@ -1,0 +1,124 @@
+//! Sharing the cores, by least attained service.
+//!
+//! A free core goes to the entrant that has had the least time for its weight. Everyone's first turn is
+//! short, so cheap answers come first; turns then grow with the time already spent. The others are paused
+//! by a signal and lose nothing.
+
+use std::time::Instant;
+
+use itertools::Itertools;
+use petrace_contract::{News, Settings};
+use petrace_model::Question;
+
+use super::entrant::{Entrant, EntrantId, State};
+use super::{Bulletin, Message, Race};
+use crate::worker::{Assignment, Frame, Process};
+
+const MOMENTUM_KEPT_EACH_TURN: f64 = 0.6;
+
+impl Race<'_> {
+    /// Ends the turns that are over, and fills the cores.
+    pub(super) fn deal_turns(&mut self) {
+        let now = Instant::now();
+        let profile = &self.terms.planner.profile;
+        let (first_turn, longest_turn) = (profile.first_turn, profile.longest_turn.max(profile.first_turn));
+        let mut free_cores = self.terms.planner.cores;
+        for entrant in self.entrants.values_mut() {
+            match entrant.state {
+                State::Running { until, .. } if until <= now => {
+                    entrant.change_state(State::Waiting);
+                    entrant.momentum *= MOMENTUM_KEPT_EACH_TURN;
+                }
+                State::Running { .. } => free_cores -= entrant.entry.engine.cores,
+                _ => {}
+            }
+        }
+
+        let service = |entrant: &Entrant| (entrant.used + first_turn).as_secs_f64() / entrant.weight();
+        let waiting = self.entrants.iter().filter(|(_, entrant)| entrant.state == State::Waiting);
+        let queue = waiting.map(|(&id, entrant)| (service(entrant), id)).collect_vec();
+        for (_, id) in queue.into_iter().sorted_by(|one, other| one.0.total_cmp(&other.0)) {
+            let Some(mut entrant) = self.entrants.remove(&id) else { continue };
+            // Nobody overtakes an engine that waits for several cores, or it would never get them.
+            let fits = entrant.entry.engine.cores <= free_cores;
+            if !fits {
+                free_cores = 0;
+            } else if entrant.process.is_some() || self.launch(id, &mut entrant) {
+                free_cores -= entrant.entry.engine.cores;
+                entrant.state = State::Running {
+                    since: now,
+                    until: now + (entrant.used / 4).clamp(first_turn, longest_turn),
+                };
+            }
+            entrant.process.iter().for_each(|process| process.set_paused(!fits));
+            self.entrants.insert(id, entrant);
+        }
+    }
+
+    /// When the first of the current turns is over.
+    pub(super) fn next_change_of_turns(&self) -> Option<Instant> {
+        let end = |entrant: &Entrant| match entrant.state {
+            State::Running { until, .. } => Some(until),
+            _ => None,
+        };
+        self.entrants.values().filter_map(end).min()
+    }
+
+    /// Lets newcomers in without waiting for a long turn to end.
+    pub(super) fn cut_turns_short(&mut self) {
+        let first_turn = self.terms.planner.profile.first_turn;
+        for entrant in self.entrants.values_mut() {
+            if let State::Running { since, until } = &mut entrant.state {
+                *until = (*since + first_turn).min(*until);
+            }
+        }
+    }
+
+    /// Starts the entrant's process, and tells it all that is known. If that fails, the entrant is out.
+    fn launch(&mut self, id: EntrantId, entrant: &mut Entrant) -> bool {
+        let engine = entrant.entry.engine.name;
+        let inbox = self.inbox.clone();
+        let process = match Process::spawn(&self.terms.worker, engine, move |event| {
+            _ = inbox.send(Message::Worker(id, event))
+        }) {
+            Ok(process) => entrant.process.insert(process),
+            Err(error) => {
+                (self.announce)(Bulletin::Warning(format!("cannot start a worker for {engine}: {error}")));
+                self.excuse(entrant, "it could not be started");
+                entrant.dismiss();
+                return false;
+            }
+        };
+        tracing::debug!(
+            "worker {} starts {} on {} questions",
+            id.index(),
+            entrant.entry,
+            entrant.questions.len()
+        );
+
+        let task = &entrant.task;
+        let settings = Settings {
+            options: entrant.entry.options.clone(),
+            // Entrants of one engine should not repeat each other's random choices.
+            seed: self.terms.seed.wrapping_add(id.raw().into()),
+            memory: self.memory_for_an_engine(),
+            wants_traces: self.terms.wants_traces,
+            work_limit: None,
+        };
+        let question = |&id| Some(Question { id, query: task.queries.get(&id)?.clone() });
+        let questions = entrant.questions.iter().filter_map(question).collect();
+        let facts = task.subject.known().facts.clone();
+        entrant.started_with = (entrant.questions.len(), facts.len());
+        process.send(task.subject.frame.clone());
+        process.send(Frame::of(&Assignment { engine: engine.to_owned(), settings, questions, facts }));
+
+        for &question in &entrant.questions {
+            let halves = self.standings[question]
+                .claims()
+                .filter_map(|(claim, _)| task.carry_from_root(question, claim));
+            halves.for_each(|half| entrant.tell(&News::Narrowed(question, half)));
+        }
+        task.hints().into_iter().for_each(|hint| entrant.tell(&News::Hint(hint)));
+        true
+    }
+}

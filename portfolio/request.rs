@@ -1,0 +1,136 @@
+//! The one entry to the race, which every face uses.
+
+use std::num::NonZeroUsize;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use petrace_config::{built_in, read_profile};
+use petrace_model::Measure;
+use petrace_strategies::Planner;
+
+use crate::problem::{Asking, BuiltIn};
+use crate::race::Terms;
+use crate::system::System;
+use crate::{Events, Input, InputError, WorkerCommand, catalogue};
+
+/// The names of the counts, in the order of [`Measure::ALL`].
+pub(crate) const COUNT_NAMES: [&str; 5] =
+    ["states", "edges", "deadlocks", "max_tokens_in_place", "max_tokens_per_marking"];
+/// Longer limits are cut to this, which no clock overflows on.
+const LONGEST_TIME: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
+
+/// A net, what to ask about it, and the limits of the race.
+#[derive(Clone)]
+pub struct Request {
+    pub(crate) net: Input,
+    pub(crate) asking: Asking,
+    time: Duration,
+    memory: Option<u64>,
+    jobs: Option<NonZeroUsize>,
+    profile: Input,
+    engines: Vec<String>,
+    seed: u64,
+    traces: bool,
+}
+
+impl Request {
+    /// Decides the properties in the given files or, if there are none, looks for a deadlock.
+    pub fn check(net: Input, properties: Vec<Input>) -> Self {
+        Self::new(net, Asking::Properties(properties))
+    }
+
+    /// Counts `states`, `edges`, `deadlocks`, `max_tokens_in_place` and `max_tokens_per_marking`.
+    pub fn states(net: Input) -> Self {
+        let counts = COUNT_NAMES.into_iter().zip(Measure::ALL.map(BuiltIn::Count));
+        Self::new(net, Asking::Named(counts.collect())).traces(false)
+    }
+
+    pub(crate) fn new(net: Input, asking: Asking) -> Self {
+        let profile = Input::text("default", built_in("default").unwrap_or_default());
+        let time = Duration::from_secs(60);
+        Self {
+            net,
+            asking,
+            time,
+            memory: None,
+            jobs: None,
+            profile,
+            engines: Vec::new(),
+            seed: 0,
+            traces: true,
+        }
+    }
+
+    /// The time for everything, parsing and replay included. The default is 60 seconds.
+    pub fn time(self, time: Duration) -> Self {
+        Self { time: time.min(LONGEST_TIME), ..self }
+    }
+
+    /// The bytes for all processes together. The default is three quarters of what is available.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// The cores to keep busy. The default is all that this process may use.
+    pub fn jobs(self, jobs: NonZeroUsize) -> Self {
+        Self { jobs: Some(jobs), ..self }
+    }
+
+    /// A profile in TOML, in place of the default one.
+    pub fn profile(self, profile: Input) -> Self {
+        Self { profile, ..self }
+    }
+
+    /// Races only this engine or family, and any others named so.
+    pub fn engine(mut self, name: impl Into<String>) -> Self {
+        self.engines.push(name.into());
+        self
+    }
+
+    /// Seeds the engines' random choices.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Whether outcomes come with traces, as by default. Witnesses are replayed either way.
+    pub fn traces(self, traces: bool) -> Self {
+        Self { traces, ..self }
+    }
+
+    /// Starts the race on a thread of its own. Dropping the events ends it.
+    pub fn start(self, worker: WorkerCommand) -> Events {
+        Events::start(self, worker)
+    }
+
+    pub(crate) fn wants_traces(&self) -> bool {
+        self.traces
+    }
+
+    pub(crate) fn terms(&self, worker: WorkerCommand, started: Instant) -> Result<Terms, InputError> {
+        let system = System::current();
+        Ok(Terms {
+            planner: self.planner()?,
+            started,
+            deadline: started + self.time,
+            memory: self.memory.unwrap_or_else(|| system.available_memory() / 4 * 3),
+            seed: self.seed,
+            wants_traces: self.traces,
+            worker,
+            system,
+        })
+    }
+
+    pub(crate) fn planner(&self) -> Result<Planner, InputError> {
+        let catalogue = catalogue::engines();
+        let names =
+            || catalogue.iter().map(|each| each.family).dedup().chain(catalogue.iter().map(|each| each.name));
+        if let Some(unknown) = self.engines.iter().find(|word| !names().contains(&word.as_str())) {
+            let message = format!("there is no engine or family {unknown:?}");
+            return Err(InputError::usage(message, format!("choose from {}", names().join(", "))));
+        }
+        let cores =
+            self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let profile = read_profile(&self.profile.0, &catalogue)?;
+        Ok(Planner { profile, catalogue, selection: self.engines.clone(), cores })
+    }
+}
