@@ -59,3 +59,17 @@ pub fn unbounded_buffer() -> Sketch {
     ];
     Sketch::of(&[("ready", 1), ("hungry", 1)], &transitions)
 }
+
+/// A binary counter, whose only run takes 2^bits - 1 firings to its deadlock.
+pub fn counter(bits: usize) -> Sketch {
+    let mut net = Sketch::default();
+    for bit in 0..bits {
+        net.mark(&format!("zero{bit}"), 1);
+        let lower = |state: &str| (0..bit).map(|lower| format!(" {state}{lower}")).collect::<String>();
+        net.transition(
+            &format!("set{bit}"),
+            &format!("zero{bit}{} -> one{bit}{}", lower("one"), lower("zero")),
+        );
+    }
+    net
+}

@@ -6,10 +6,12 @@
 pub mod coloured;
 pub mod families;
 mod pnml;
+mod props;
 pub mod random;
 mod reference;
 mod sketch;
 
 pub use pnml::to_pnml;
+pub use props::to_formula;
 pub use reference::{KarpMiller, Reference};
 pub use sketch::Sketch;

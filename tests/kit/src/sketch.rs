@@ -55,3 +55,21 @@ impl Sketch {
         sketch
     }
 }
+
+impl From<PtNet> for Sketch {
+    /// Names the nodes `p0`, `p1`, ... and `t0`, `t1`, ...
+    fn from(net: PtNet) -> Self {
+        let label = |id: String| Label { id, ..Label::default() };
+        let places: BTreeMap<String, PlaceId> =
+            net.places.indices().map(|place| (format!("{place:?}"), place)).collect();
+        let names = Names {
+            places: net.places.indices().map(|place| label(format!("{place:?}"))).collect(),
+            transitions: net
+                .transitions
+                .indices()
+                .map(|transition| label(format!("{transition:?}")))
+                .collect(),
+        };
+        Self { net, names, places }
+    }
+}

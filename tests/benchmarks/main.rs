@@ -1,0 +1,73 @@
+//! The benchmarks: `cargo bench`. Each figure is the median of several runs, and each run's answer is checked.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+use std::time::Instant;
+
+use nix::sys::resource::{UsageWho, getrusage};
+use petrace_formats::{Source, read_net};
+use petrace_kit::{families, to_pnml};
+
+const KANBAN_5_STATES: u32 = 2_546_432;
+
+fn main() -> std::io::Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let file = scratch.path().join("net.pnml");
+
+    let seconds = median_seconds(41, || {
+        assert!(petrace("check", Path::new("examples/mutex.pnml"), &[]).status.success())
+    });
+    println!("check examples/mutex.pnml, start to exit: {:.1} ms", seconds * 1e3);
+
+    fs::write(&file, to_pnml(&families::kanban(5)))?;
+    let seconds = median_seconds(5, || {
+        count(&file, &["--engine", "search", "--jobs", "1"], &KANBAN_5_STATES.to_string())
+    });
+    // The largest process so far is that search's worker, so this must come before anything larger.
+    let peak_bytes = getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as f64
+        * if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
+    let states = f64::from(KANBAN_5_STATES);
+    println!(
+        "explicit search of Kanban, 5 cards: {:.2} million states/s, {:.1} bytes a state",
+        states / seconds / 1e6,
+        peak_bytes / states
+    );
+
+    fs::write(&file, to_pnml(&families::kanban(100)))?;
+    let seconds = median_seconds(5, || count(&file, &["--engine", "symbolic"], "17263002294682342171"));
+    println!("symbolic count of Kanban, 100 cards: {seconds:.3} s");
+
+    let text = to_pnml(&families::philosophers(20_000));
+    fs::write(&file, &text)?;
+    let read =
+        || Source::read(&file).and_then(|source| read_net(&source)).map(|model| model.net.place_count());
+    let seconds = median_seconds(7, || assert_eq!(read().ok(), Some(100_000)));
+    let megabytes = text.len() as f64 / 1e6;
+    println!("read {megabytes:.0} MB of PNML: {:.0} MB/s", megabytes / seconds);
+    Ok(())
+}
+
+fn median_seconds(runs: usize, mut run: impl FnMut()) -> f64 {
+    let timed = |_| {
+        let start = Instant::now();
+        run();
+        start.elapsed()
+    };
+    let mut times: Vec<_> = (0..runs).map(timed).collect();
+    times.sort();
+    times[runs / 2].as_secs_f64()
+}
+
+fn petrace(command: &str, net: &Path, options: &[&str]) -> Output {
+    let mut process = Command::new(env!("CARGO_BIN_EXE_petrace"));
+    process.arg(command).arg(net).args(options).env("PETRACE_STRICT", "1").output().expect("petrace starts")
+}
+
+fn count(net: &Path, options: &[&str], states: &str) {
+    let output = petrace("states", net, options);
+    assert!(
+        output.status.success() && String::from_utf8_lossy(&output.stdout).contains(states),
+        "{output:?}"
+    );
+}

@@ -1,0 +1,31 @@
+//! The whole race against the reference checker: readers, simplifiers, engines, referee and report.
+
+use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::{Sketch, to_formula};
+use petrace_model::{NetFeature, Query, QueryKind};
+
+use crate::support::{Folder, column};
+
+#[test]
+fn every_verdict_is_the_references() {
+    let seeds = 150 * std::env::var("PETRACE_SEEDS").map_or(1, |factor| factor.parse().unwrap());
+    for seed in 0..seeds {
+        let rng = &mut Rng::with_seed(seed);
+        let (net, graph) = random::bounded_net(rng, NetFeature::EVERY_ARC, 300);
+        let mut draw = Queries { rng, places: net.places.len(), transitions: net.transitions.len() };
+        let kinds =
+            [QueryKind::Reachability, QueryKind::Deadlock, QueryKind::Bound, QueryKind::Ctl, QueryKind::Ltl];
+        let queries: Vec<Query> = kinds.repeat(2).into_iter().map(|kind| draw.query(kind)).collect();
+
+        let net = Sketch::from(net);
+        let asked = queries
+            .iter()
+            .filter_map(|query| Some((to_formula(query, &net.names)?, graph.verdict(query).to_string())));
+        let (formulas, expected): (Vec<String>, Vec<String>) = asked.unzip();
+        let folder = Folder::new().with_net("net.pnml", &net).with("net.props", formulas.join("\n"));
+        // One core makes the simplifiers finish first, so that most answers come from derived tasks.
+        let jobs = ["1", "4"][seed as usize % 2];
+        let (_, output) = folder.json(&["check", "net.pnml", "--jobs", jobs, "--seed", &seed.to_string()]);
+        assert_eq!(column(&output, "verdict"), expected, "seed {seed}: {output:#}");
+    }
+}
