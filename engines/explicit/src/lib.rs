@@ -5,6 +5,7 @@
 //! those, and [`dispatch`] runs it on the semantics that the net needs.
 
 mod agenda;
+mod coverability;
 mod dispatch;
 mod pt;
 mod search;
@@ -24,5 +25,5 @@ pub use store::{Codes, PackedStore, StateId, Store, Word};
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {
-    [&[walk::ENGINE, search::ENGINE], temporal::ENGINES].concat()
+    [&[walk::ENGINE, search::ENGINE, coverability::ENGINE], temporal::ENGINES].concat()
 }

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use num_bigint::BigUint;
 use petrace_contract::{Fact, Stop};
-use petrace_model::{Condition, Firing, Question, Sum, Tokens, TransitionId};
+use petrace_model::{Condition, Firing, PlaceId, Question, Sum, Tokens, TransitionId};
 use petrace_toolbox::firing::Game;
 pub use petrace_toolbox::firing::{ConditionId, CounterId};
 
@@ -95,6 +95,9 @@ pub trait Semantics {
     fn game(&self) -> Option<&Game<'_>> {
         None
     }
+
+    /// Overwrites counts of the token game, if there is one. The new marking need not be reachable.
+    fn set_tokens(&mut self, _counts: impl Iterator<Item = (PlaceId, Tokens)>) {}
 
     /// What is true of the net, given that every reachable state has been current.
     fn facts_after_exhaustion(&self) -> Vec<Fact> {

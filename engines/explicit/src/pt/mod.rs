@@ -208,6 +208,16 @@ impl Semantics for PtSemantics<'_> {
         Some(&self.game)
     }
 
+    fn set_tokens(&mut self, counts: impl Iterator<Item = (PlaceId, Tokens)>) {
+        self.code.clear();
+        for (place, tokens) in counts {
+            if self.game.marking()[place] != tokens {
+                self.game.write(place, tokens);
+            }
+        }
+        self.game.settle();
+    }
+
     fn facts_after_exhaustion(&self) -> Vec<Fact> {
         let bounds = self.peaks.iter_enumerated().map(|(place, &peak)| (place, peak)).collect();
         vec![Fact::PlaceBounds(bounds), Fact::Safe(self.highest_peak <= 1)]

@@ -55,7 +55,7 @@ impl Schedule {
         self.accounts.iter_mut().for_each(|account| account.spent = account.spent.max(level));
         let account = &mut self.accounts[tactic as usize];
         account.walks += 1;
-        (tactic, length(account.walks))
+        (tactic, relative_length(account.walks))
     }
 
     /// A walk that has found something is nearly free, so that what works goes on.
@@ -65,6 +65,6 @@ impl Schedule {
 }
 
 /// Like Luby's sequence, but in powers of four: about as much work goes into walks of each length.
-fn length(walk: u64) -> u64 {
+pub fn relative_length(walk: u64) -> u64 {
     1 << (walk.trailing_zeros() & !1)
 }

@@ -1,0 +1,96 @@
+//! The coverability engine against Karp and Miller's tree, and against the reference checker on bounded nets.
+#![cfg(feature = "explicit")]
+
+use petrace_contract::{Engine, Evidence, Finding, Options, Settings, Stop};
+use petrace_differential::{Campaign, Tally, audit, engine, seeds, task};
+use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::{KarpMiller, Sketch};
+use petrace_model::{Condition, Measure, Net, NetFeature, Query, Sum, Verdict, Witness};
+
+fn coverability() -> Engine {
+    engine(petrace_explicit::engines(), "coverability")
+}
+
+/// Runs on unbounded nets, asking only what the tree can answer. Also counts the runs of several loops.
+fn on_unbounded_nets(method: &str, work: u64) -> (Tally, usize) {
+    let (mut total, mut chained) = (Tally::default(), 0);
+    for seed in seeds(2000) {
+        let rng = &mut Rng::with_seed(seed);
+        let net = random::net(rng, &[NetFeature::ReadArcs]);
+        let tree = KarpMiller::build(&net, 300);
+        let Some(tree) = tree.filter(|tree| tree.verdict(&Query::Bounded) == Some(Verdict::Truth(false)))
+        else {
+            continue;
+        };
+        let mut draw = Queries { rng, places: net.places.len(), transitions: net.transitions.len() };
+        let kinds = coverability().questions.iter().cycle().take(18);
+        let queries: Vec<_> =
+            kinds.map(|&kind| draw.query(kind)).filter(|query| tree.verdict(query).is_some()).collect();
+        let task = task(Net::Pt(net), queries);
+        let options = Options::default().with("method", method);
+        let settings = Settings {
+            options,
+            seed,
+            wants_traces: rng.bool(),
+            work_limit: Some(work),
+            ..Settings::default()
+        };
+        let findings = coverability().run_solo(&task, settings).findings;
+        total += audit(&task, &findings, None, &|query| tree.verdict(query))
+            .unwrap_or_else(|failure| panic!("{failure}\nseed {seed}: {task:?}"));
+        chained += findings.iter().filter(|finding| loops(finding) > 1).count();
+    }
+    (total, chained)
+}
+
+fn witness(finding: &Finding) -> Option<&Witness> {
+    let Finding::Answer(answer) = finding else { return None };
+    if let Evidence::Witness(witness) = &answer.evidence { Some(witness) } else { None }
+}
+
+fn loops(finding: &Finding) -> usize {
+    if let Some(Witness::Pump(segments)) = witness(finding) { segments.len() } else { 0 }
+}
+
+#[test]
+fn the_set_decides_what_the_tree_does() {
+    for method in ["set", "both"] {
+        let (tally, chained) = on_unbounded_nets(method, 10_000_000);
+        assert!(
+            tally.asked > 2000 && tally.decided == tally.asked && tally.proofs > 200 && chained > 100,
+            "{tally:?}"
+        );
+    }
+}
+
+#[test]
+fn walks_alone_find_pumping_runs() {
+    let (tally, chained) = on_unbounded_nets("walks", 4_000);
+    assert!(tally.decided * 2 > tally.asked && tally.proofs == 0 && chained > 100, "{tally:?}");
+}
+
+#[test]
+fn answers_and_facts_hold_on_bounded_nets() {
+    let tally = Campaign::new(coverability()).option("method", "set").nets(600).run();
+    assert!(tally.proofs > 200 && tally.facts > 200, "{tally:?}");
+}
+
+#[test]
+fn a_goal_behind_nested_loops_gets_a_real_run() {
+    let stages =
+        [("a", "on1 -> on1 a"), ("next", "on1 -> on2"), ("b", "on2 a*1000 -> on2 b"), ("c", "b*1000 -> c")];
+    let mut sketch = Sketch::of(&[("on1", 1)], &stages);
+    let goal = Query::Reachable(Condition::at_least(Sum::of([sketch.place("c")]), 1_000_000));
+    let task = task(Net::Pt(sketch.net), [goal, Query::Count(Measure::States)]);
+    let findings = coverability().run_solo(&task, Settings::default()).findings;
+    assert_eq!(audit(&task, &findings, None, &|_| None).unwrap().witnesses, 2);
+    let pump = findings.iter().find(|finding| loops(finding) > 0).and_then(witness).unwrap();
+    assert_eq!(task.net.replay(&Query::Bounded, pump).unwrap().growing.len(), 3);
+}
+
+#[test]
+fn it_declines_an_inhibitor_arc() {
+    let task = task(Net::Pt(Sketch::of(&[], &[("fill", "p?-3 -> p")]).net), [Query::Bounded]);
+    let solo = coverability().run_solo(&task, Settings::default());
+    assert!(solo.findings.is_empty() && matches!(solo.ending, Err(Stop::Declined(_))));
+}
