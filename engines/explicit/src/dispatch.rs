@@ -5,6 +5,7 @@ use petrace_model::Net;
 use petrace_toolbox::firing::CompiledNet;
 
 use crate::Semantics;
+use crate::coloured::{ColouredSemantics, Program};
 use crate::pt::PtSemantics;
 
 /// An algorithm that works on any semantics. It is compiled once for each.
@@ -20,6 +21,9 @@ pub fn dispatch<P: Procedure>(task: &Task, session: &mut Session) -> Result<(), 
             let net = CompiledNet::new(net);
             P::run(PtSemantics::new(&net, session.knowledge()), task, session)
         }
-        Net::Coloured(_) => Err(Stop::declined("it needs a P/T net")),
+        Net::Coloured(net) => {
+            let program = Program::new(net)?;
+            P::run(ColouredSemantics::new(&program, &task.questions, session.settings.memory), task, session)
+        }
     }
 }

@@ -5,6 +5,7 @@
 //! those, and [`dispatch`] runs it on the semantics that the net needs.
 
 mod agenda;
+mod coloured;
 mod coverability;
 mod dispatch;
 mod pt;

@@ -1,14 +1,17 @@
 //! What a procedure may ask of a kind of net.
 
 use std::fmt::Debug;
+use std::hash::BuildHasher;
 
 use num_bigint::BigUint;
 use petrace_contract::{Fact, Stop};
 use petrace_model::{Condition, Firing, PlaceId, Question, Sum, Tokens, TransitionId};
 use petrace_toolbox::firing::Game;
 pub use petrace_toolbox::firing::{ConditionId, CounterId};
+use rustc_hash::FxBuildHasher;
 
 use crate::Word;
+use crate::store::trimmed;
 
 /// A cursor on the states of a net. It stands at one state, the *current* one, and can therefore update what
 /// it knows as it moves, instead of working it out afresh.
@@ -75,6 +78,12 @@ pub trait Semantics {
 
     /// Appends the code of the state that an enabled label leads to, without moving.
     fn encode_successor(&mut self, label: &Self::Label, code: &mut Vec<Word>) -> Result<(), Stop>;
+
+    /// A hash of the current state. Unlike a code, it is cheap enough to take at every step of a long walk.
+    fn fingerprint(&mut self, scratch: &mut Vec<Word>) -> Result<u64, Stop> {
+        scratch.clear();
+        self.encode(scratch).map(|()| FxBuildHasher.hash_one(trimmed(scratch)))
+    }
 
     /// Moves to a state with this code, whose trailing zeros may have been dropped or added to.
     fn decode(&mut self, code: &[Word]);

@@ -53,7 +53,7 @@ pub const ENGINE: Engine = Engine {
         QueryKind::Bounded,
         QueryKind::Count,
     ],
-    accepts: NetFeature::EVERY_ARC,
+    accepts: &NetFeature::ALL,
     requires: &[],
     options: &[ORDER, STUBBORN, GOALS],
     cores: 1,

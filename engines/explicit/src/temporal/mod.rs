@@ -25,7 +25,7 @@ const LABEL: Engine = Engine {
     summary: "Stores the whole reachability graph, and labels it for every question",
     role: Role::Solver,
     questions: &[QueryKind::Ctl, QueryKind::Live, QueryKind::Reversible],
-    accepts: NetFeature::EVERY_ARC,
+    accepts: &NetFeature::ALL,
     requires: &[],
     options: &[],
     cores: 1,

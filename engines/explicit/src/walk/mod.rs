@@ -49,7 +49,7 @@ pub const ENGINE: Engine = Engine {
         QueryKind::Reversible,
         QueryKind::Count,
     ],
-    accepts: NetFeature::EVERY_ARC,
+    accepts: &NetFeature::ALL,
     requires: &[],
     options: &[],
     cores: 1,

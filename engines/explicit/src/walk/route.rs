@@ -1,10 +1,7 @@
 //! The moves of a walk, and how to make them shorter.
 
-use std::hash::BuildHasher;
-
 use petrace_contract::{Session, Stop};
 use petrace_model::{HashMap, Trace};
-use rustc_hash::FxBuildHasher;
 
 use crate::Semantics;
 
@@ -83,15 +80,11 @@ fn without_cycles<S: Semantics>(
     route: &[Move<S::Label>],
 ) -> Result<Vec<Move<S::Label>>, Stop> {
     let (mut code, mut hashes) = (Vec::new(), Vec::new());
-    let mut fingerprint = |semantics: &mut S| {
-        code.clear();
-        semantics.encode(&mut code).map(|()| FxBuildHasher.hash_one(crate::store::trimmed(&code)))
-    };
     semantics.restart();
-    hashes.push(fingerprint(semantics)?);
+    hashes.push(semantics.fingerprint(&mut code)?);
     for each in route {
         each.clone().make(semantics)?;
-        hashes.push(fingerprint(semantics)?);
+        hashes.push(semantics.fingerprint(&mut code)?);
     }
     let last_visit: HashMap<u64, usize> = hashes.iter().copied().zip(0..).collect();
     let leavings =
