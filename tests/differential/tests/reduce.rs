@@ -7,7 +7,7 @@ mod nets;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use petrace_contract::{Derivation, Engine, Fact, Finding, Session, Settings, Task};
+use petrace_contract::{Derivation, Engine, Fact, Finding, Options, Session, Settings, Stop, Task};
 use petrace_differential::{Campaign, audit, engine, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Reference, Sketch, families};
@@ -24,12 +24,14 @@ fn reduce() -> Engine {
     engine(petrace_simplify::engines(), "reduce")
 }
 
-fn run(rules: &[Rule], task: &Task) -> (Vec<Finding>, Firings) {
+/// With a `seed` that is a multiple of three, the state equation is used too.
+fn run(rules: &[Rule], task: &Task, seed: u64) -> (Vec<Finding>, Firings) {
     let (mut findings, mut firings) = (Vec::new(), Firings::new());
-    let settings = Settings { work_limit: Some(10_000_000), ..Settings::default() };
+    let options = Options::default().with("linear", u64::from(seed.is_multiple_of(3)));
+    let settings = Settings { options, seed, work_limit: Some(10_000_000), ..Settings::default() };
     let ending =
         reduce_by(rules, task, &mut Session::new(&reduce(), task, settings, &mut findings), &mut firings);
-    assert!(matches!(ending, Ok(()) | Err(petrace_contract::Stop::AllClosed)), "{ending:?}\n{task:?}");
+    assert!(matches!(ending, Ok(()) | Err(Stop::AllClosed)), "{ending:?}\n{task:?}");
     (findings, firings)
 }
 
@@ -132,7 +134,7 @@ fn check(
     expected: &dyn Fn(&Query) -> Option<Verdict>,
     total: &mut Firings,
 ) {
-    let (findings, firings) = run(rules, task);
+    let (findings, firings) = run(rules, task, rng.u64(..));
     if !firings.is_empty() {
         audit(task, &findings, None, expected)
             .and_then(|_| {
@@ -183,13 +185,13 @@ fn the_rules_together_preserve_each_class_and_leave_nothing_for_a_second_run() {
             }
             let task = task(Net::Pt(net.clone()), queries);
             check(rng, RULES, &task, &expected, &mut Firings::new());
-            for derivation in derivations(&run(RULES, &task).0) {
+            for derivation in derivations(&run(RULES, &task, seed).0) {
                 let derived = Task {
                     net: derivation.net.clone().map_or(task.net.clone(), Arc::new),
                     questions: derivation.questions.iter().map(|each| each.question.clone()).collect(),
                     facts: derivation.facts.clone(),
                 };
-                let again = run(RULES, &derived);
+                let again = run(RULES, &derived, seed);
                 assert!(again.0.is_empty(), "seed {seed}: {derived:?} became {again:?}");
             }
         }
@@ -198,8 +200,8 @@ fn the_rules_together_preserve_each_class_and_leave_nothing_for_a_second_run() {
 
 #[test]
 fn the_engine_keeps_every_verdict_with_facts_and_mixed_questions() {
-    for each in [false, true] {
-        let campaign = Campaign::new(reduce()).option("each", each).nets(400);
+    for (each, linear) in [(false, 0), (true, 0), (false, 1u64)] {
+        let campaign = Campaign::new(reduce()).option("each", each).option("linear", linear).nets(250);
         for tally in [campaign.run(), campaign.run_on(nets::reducible)] {
             assert!(
                 tally.witnesses > 0 && tally.carried > 0 && tally.lifted > 0 && tally.facts > 0,
@@ -248,8 +250,21 @@ fn refilled_places_never_hold_a_transition_back() {
     assert_fired_for_every_class(rule, &firings);
 }
 
+#[test]
+fn the_state_equation_decides_the_atoms_of_temporal_formulas() {
+    let mut sketch = families::mutex(3);
+    let critical = Sum::of([sketch.place("critical0"), sketch.place("critical1")]);
+    let both = Ltl::Next(Ltl::Finally(Ltl::State(Condition::at_least(critical, 2)).into()).into());
+    let task = task(Net::Pt(sketch.net), [Query::Ltl(both, Vec::new())]);
+    let (findings, _) = run(&[], &task, 0);
+    assert!(
+        matches!(&findings[..], [Finding::Answer(answer)] if answer.claim == Claim::truth(false)),
+        "{findings:?}"
+    );
+}
+
 fn only_derivation(task: &Task) -> Derivation {
-    let (findings, _) = run(RULES, task);
+    let (findings, _) = run(RULES, task, 1);
     let [Finding::Derived(derivation)] = &findings[..] else { panic!("{findings:?}") };
     *derivation.clone()
 }
@@ -280,7 +295,7 @@ fn a_deadlock_a_billion_firings_away_is_witnessed() {
     let sketch =
         Sketch::of(&[("a", 1_000_000_000), ("b", 1)], &[("left", "a b?1 -> c"), ("right", "a b?1 -> d")]);
     let task = task(Net::Pt(sketch.net), [Query::Reachable(Condition::Deadlock)]);
-    let tally = audit(&task, &run(RULES, &task).0, None, &|_| Some(Verdict::Truth(true))).unwrap();
+    let tally = audit(&task, &run(RULES, &task, 1).0, None, &|_| Some(Verdict::Truth(true))).unwrap();
     assert_eq!(tally.witnesses, 1);
 }
 
@@ -296,7 +311,7 @@ fn a_chain_of_a_hundred_thousand_places_lifts_without_deep_recursion() {
     let net = PtNet { places, transitions: (0..LENGTH).map(step).collect(), ..PtNet::default() };
     let arrived = Condition::at_least(Sum::of([PlaceId::new(LENGTH)]), 1);
     let task = task(Net::Pt(net), [Query::Reachable(arrived)]);
-    let tally = audit(&task, &run(RULES, &task).0, None, &|_| Some(Verdict::Truth(true))).unwrap();
+    let tally = audit(&task, &run(RULES, &task, 1).0, None, &|_| Some(Verdict::Truth(true))).unwrap();
     assert_eq!(tally.witnesses, 1);
 }
 

@@ -6,8 +6,11 @@
 
 mod arcs;
 mod class;
+mod constant_conditions;
 mod export;
 mod net;
+mod numbering;
+mod prover;
 mod question;
 mod reducer;
 mod rules;
@@ -39,7 +42,7 @@ pub const ENGINE: Engine = Engine {
     questions: &QueryKind::ALL,
     accepts: NetFeature::EVERY_ARC,
     requires: &[],
-    options: &[EACH],
+    options: &[EACH, prover::LINEAR],
     cores: 1,
     techniques: &[Technique::QueryReduction],
     run: |task, session| reduce_by(RULES, task, session, &mut Firings::new()),
@@ -87,7 +90,7 @@ fn parties(questions: &[OpenQuestion], each: bool) -> Vec<Vec<OpenQuestion>> {
 }
 
 fn send(reducer: &Reducer, session: &mut Session) -> Result<(), Stop> {
-    if let Some(derivation) = reducer.derivation(session.knowledge())? {
+    if let Some(derivation) = reducer.derivation()? {
         session.derive(derivation);
     }
     Ok(())

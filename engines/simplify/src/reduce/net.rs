@@ -76,7 +76,7 @@ pub type Link = (TransitionId, Connection);
 
 #[derive(Clone)]
 pub struct WorkingNet {
-    /// The initial tokens and capacities, without any transition.
+    /// The parent without its transitions, and with this net's initial tokens.
     pub frame: PtNet,
     pub places: IndexVec<PlaceId, PlaceState>,
     transitions: IndexVec<TransitionId, TransitionState>,
@@ -85,6 +85,7 @@ pub struct WorkingNet {
     pub arc_count: usize,
     pub has_dead_transition: bool,
     pub deadlock_free: bool,
+    pub unit_safe: bool,
     pub recipes: IndexVec<RecipeId, Recipe>,
     pub prefix: Vec<(RecipeId, u64)>,
     queue: VecDeque<PlaceId>,
@@ -118,7 +119,12 @@ impl WorkingNet {
             }
         };
         let mut net = Self {
-            frame: PtNet { places: parent.places.clone(), ..PtNet::default() },
+            frame: PtNet {
+                places: parent.places.clone(),
+                transitions: IndexVec::new(),
+                units: parent.units.clone(),
+                origins: parent.origins.clone(),
+            },
             places: parent.places.indices().map(state).collect(),
             transitions: IndexVec::new(),
             place_count: parent.places.len(),
@@ -126,6 +132,7 @@ impl WorkingNet {
             arc_count: 0,
             has_dead_transition: false,
             deadlock_free: knowledge.deadlock_free,
+            unit_safe: knowledge.unit_safe,
             recipes: IndexVec::new(),
             prefix: Vec::new(),
             queue: VecDeque::new(),

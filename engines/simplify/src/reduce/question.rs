@@ -1,5 +1,7 @@
 //! The questions as they follow the net through its reduction.
 
+use std::convert::Infallible;
+
 use petrace_model::{Condition, HashMap, PlaceId, Query, QuestionId, Sum, Tokens, TransitionId, Window};
 
 use super::Class;
@@ -93,17 +95,23 @@ impl Guards {
                 Some(guard) => {
                     let guard = doubtful(net, guard.iter().copied());
                     let twin = by_guard.get(&guard).filter(|_| !guard.is_empty());
-                    twin.map_or_else(|| spelt_out(&guard), |&twin| Condition::fireable([twin]))
+                    let spelt_out =
+                        || Condition::all(guard.iter().map(|&(place, window)| within(place, window)));
+                    twin.map_or_else(spelt_out, |&twin| Condition::fireable([twin]))
                 }
                 None if is_free(transition) => Condition::Constant(true),
                 None => Condition::fireable([transition]),
             };
+        let restate = &mut |atom: &Condition| match atom {
+            Condition::Fireable(transitions) => {
+                Ok::<_, Infallible>(Condition::any(transitions.iter().map(enabled)))
+            }
+            other => Ok(other.clone()),
+        };
         for question in questions {
-            let restated = map_atoms(&question.query, |atom| match atom {
-                Condition::Fireable(transitions) => Some(Condition::any(transitions.iter().map(enabled))),
-                other => Some(other.clone()),
-            });
-            question.query = restated.unwrap_or_else(|| question.query.clone());
+            let Ok(query) =
+                map_conditions(&question.query, &mut |condition| condition.try_map_atoms(restate));
+            question.query = query;
         }
     }
 }
@@ -130,26 +138,25 @@ fn doubtful(net: &WorkingNet, guard: impl Iterator<Item = (PlaceId, Window)>) ->
     guard.filter(|&(place, window)| !passes(place, window)).collect()
 }
 
-fn spelt_out(guard: &Guard) -> Condition {
-    Condition::all(guard.iter().flat_map(|&(place, Window { least, most })| {
-        let upper = (most < Tokens::MAX).then(|| Condition::at_most(Sum::of([place]), most.into()));
-        upper.into_iter().chain([Condition::at_least(Sum::of([place]), least.into())])
-    }))
+/// The condition that the place's count lies in the window.
+pub fn within(place: PlaceId, Window { least, most }: Window) -> Condition {
+    let lower = (least > 0).then(|| Condition::at_least(Sum::of([place]), least.into()));
+    let upper = (most < Tokens::MAX).then(|| Condition::at_most(Sum::of([place]), most.into()));
+    Condition::all(lower.into_iter().chain(upper))
 }
 
-/// Replaces each atom of the question's formula, if it has one. `None` if any replacement is.
-pub fn map_atoms(query: &Query, replace: impl Fn(&Condition) -> Option<Condition>) -> Option<Query> {
-    let map = &mut |condition: &Condition| condition.try_map_atoms(&mut |atom| replace(atom).ok_or(()));
-    let mapped = match query {
-        Query::Reachable(goal) => map(goal).map(Query::Reachable),
-        Query::Invariant(always) => map(always).map(Query::Invariant),
-        Query::Ctl(formula) => formula.try_map_conditions(map).map(Query::Ctl),
-        Query::Ltl(formula, fairness) => {
-            formula.try_map_conditions(map).map(|each| Query::Ltl(each, fairness.clone()))
-        }
-        other => Ok(other.clone()),
-    };
-    mapped.ok()
+/// Replaces each condition in the question's formula, if it has one.
+pub fn map_conditions<E>(
+    query: &Query,
+    replace: &mut impl FnMut(&Condition) -> Result<Condition, E>,
+) -> Result<Query, E> {
+    Ok(match query {
+        Query::Reachable(goal) => Query::Reachable(replace(goal)?),
+        Query::Invariant(always) => Query::Invariant(replace(always)?),
+        Query::Ctl(formula) => Query::Ctl(formula.try_map_conditions(replace)?),
+        Query::Ltl(formula, fairness) => Query::Ltl(formula.try_map_conditions(replace)?, fairness.clone()),
+        other => other.clone(),
+    })
 }
 
 impl WorkingNet {
@@ -174,7 +181,7 @@ impl Known for WorkingNet {
 
     fn holds_initially(&self, condition: &Condition) -> bool {
         let truth = condition.try_map_atoms(&mut |atom| {
-            Ok::<_, std::convert::Infallible>(Condition::Constant(match atom {
+            Ok::<_, Infallible>(Condition::Constant(match atom {
                 Condition::AtMost(sum, limit) => self.initial_value(sum) <= *limit,
                 Condition::Fireable(transitions) => {
                     transitions.iter().any(|&each| self.is_initially_enabled(each))

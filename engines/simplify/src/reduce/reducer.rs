@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use petrace_contract::{Proof, Session, Stop, Task, Technique};
 use petrace_model::{Claim, Condition, Measure, Net, Query, Question, Trace, Witness};
 
-use super::Class;
 use super::net::WorkingNet;
 use super::question::{Guards, OpenQuestion};
 use super::rules::{Effort, Lifting, Rule, Scope};
+use super::{Class, constant_conditions};
 use crate::rewrite::{Known, Rewritten, evidence, rewrite};
 
 /// How often each rule, by name, fired while a question of each class was open.
@@ -19,8 +19,8 @@ pub struct Reducer<'a> {
     pub task: &'a Task,
     pub net: WorkingNet,
     pub questions: Vec<OpenQuestion>,
-    /// Whether any rule has fired.
-    pub has_changed: bool,
+    /// Those that have achieved something.
+    pub techniques: BTreeSet<Technique>,
     /// Whether the parent may have firings left at a deadlock of this net.
     pub may_stop_short: bool,
     rules: &'a [Rule],
@@ -39,8 +39,14 @@ impl<'a> Reducer<'a> {
         let mut net = WorkingNet::new(parent, session.knowledge());
         let questions: Vec<_> = task.questions.iter().map(open).collect();
         let guards = Guards::observe(&mut net, &questions);
-        let has_changed = net.has_dead_transition;
-        Ok(Self { task, net, questions, has_changed, may_stop_short: false, rules, guards })
+        let mut techniques = BTreeSet::from([Technique::QueryReduction]);
+        techniques.extend(net.has_dead_transition.then_some(Technique::StructuralReduction));
+        Ok(Self { task, net, questions, techniques, may_stop_short: false, rules, guards })
+    }
+
+    /// Whether the net is no longer the parent.
+    pub fn has_changed(&self) -> bool {
+        self.techniques.contains(&Technique::StructuralReduction)
     }
 
     /// The cheap rules run to their fixed point before each try of the dearer ones.
@@ -49,7 +55,10 @@ impl<'a> Reducer<'a> {
         let mut efforts = Effort::ALL.iter();
         while let Some(&effort) = efforts.next().filter(|_| !self.questions.is_empty()) {
             let ranges: Vec<_> = self.net.places.iter().map(|place| place.range).collect();
-            let fired = self.round(effort, session, firings)?;
+            let is_linear = effort == Effort::High;
+            let fired = (is_linear && constant_conditions::replace(&self.net, &mut self.questions, session)?)
+                || self.round(effort, session, firings)?;
+            self.techniques.extend((fired && is_linear).then_some(Technique::LinearProgramming));
             if fired || !self.net.places.iter().map(|place| place.range).eq(ranges) {
                 self.review(session)?;
                 efforts = Effort::ALL.iter();
@@ -85,7 +94,7 @@ impl<'a> Reducer<'a> {
 
         for (rule, &count) in rules.iter().zip(&counts).filter(|fired| *fired.1 > 0) {
             session.note_technique(Technique::StructuralReduction);
-            self.has_changed = true;
+            self.techniques.insert(Technique::StructuralReduction);
             self.may_stop_short |= rule.lifting == Lifting::ThenFiresOn;
             self.net.deadlock_free &= rule.preserves.contains(&Class::Deadlock);
             classes.iter().for_each(|&class| *firings.entry((rule.name, class)).or_default() += count);

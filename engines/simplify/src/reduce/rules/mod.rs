@@ -12,6 +12,7 @@ mod duplicate_transitions;
 mod free_agglomeration;
 mod free_cycles;
 mod idle_transitions;
+mod implicit_places;
 mod initial_firings;
 mod parallel_places;
 mod partial_agglomeration;
@@ -19,6 +20,7 @@ mod post_agglomeration;
 mod pre_agglomeration;
 mod redundant_tests;
 mod refilled_places;
+mod refuted_transitions;
 mod slicing;
 mod terminating_parts;
 mod untested_places;
@@ -51,6 +53,8 @@ pub const RULES: &[Rule] = &[
     dominated_transitions::RULE,
     composed_transitions::RULE,
     partial_agglomeration::RULE,
+    refuted_transitions::RULE,
+    implicit_places::RULE,
 ];
 
 #[derive(Clone, Copy)]
@@ -77,6 +81,7 @@ pub(super) enum Lifting {
 pub(super) enum Effort {
     Low,
     Medium,
+    /// By the state equation.
     High,
 }
 
