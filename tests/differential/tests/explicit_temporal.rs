@@ -1,7 +1,7 @@
 //! The explicit CTL, LTL, liveness and reversibility procedures.
 #![cfg(feature = "explicit")]
 
-use petrace_contract::{Engine, Evidence, Finding, Settings, Solo, Stop, Task};
+use petrace_contract::{Engine, Evidence, Finding, Options, Settings, Solo, Stop, Task};
 use petrace_differential::{Campaign, audit, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Reference, Sketch, families};
@@ -56,7 +56,7 @@ fn larger_net(rng: &mut Rng) -> (PtNet, Reference) {
 
 #[test]
 fn ctl_on_the_fly_agrees_with_the_reference_in_every_order() {
-    for order in ["mixed", "breadth", "depth", "random"] {
+    for order in ["mixed", "breadth", "depth", "random", "guided"] {
         let campaign = Campaign::new(engine("ctl")).complete().option("order", order);
         assert!(campaign.clone().nets(600).run().illustrations > 100);
         campaign.nets(200).run_on(larger_net);
@@ -119,6 +119,38 @@ fn random_lassos_close_cycles_among_countless_markings() {
         decides("lasso", &sketch.net, &[(starves, false), (Query::Ltl(settles, Vec::new()), false)]),
         2
     );
+}
+
+#[test]
+fn plans_lead_both_logics_to_a_marking_that_chance_would_never_find() {
+    let mut sketch = families::mutex(60);
+    let waiting: Vec<_> = (0..60).map(|each| marked(&mut sketch, &format!("waiting{each}"), 1)).collect();
+    let alternate =
+        waiting.into_iter().enumerate().map(|(each, waits)| if each % 2 == 0 { waits } else { !waits });
+    let pattern = Condition::all(alternate);
+    let never = Ltl::Globally(Ltl::State(!pattern.clone()).into());
+    assert_eq!(decides("lasso", &sketch.net, &[(Query::Ltl(never, Vec::new()), false)]), 1);
+
+    let cases =
+        [(Query::Ctl(Ctl::Finally(Exists, Ctl::Next(Exists, Ctl::State(pattern).into()).into())), true)];
+    for (order, decided) in [("guided", 1), ("random", 0)] {
+        let settings = Settings { options: Options::default().with("order", order), ..Settings::default() };
+        assert_eq!(run("ctl", &sketch.net, &cases, settings).1, decided);
+    }
+}
+
+#[test]
+fn a_walk_finds_its_way_home_among_thousands_of_enabled_transitions() {
+    let mut sketch = Sketch::default();
+    for (ring, station) in (0..300).flat_map(|ring| (0..12).map(move |station| (ring, station))) {
+        let here = format!("ring{ring}at{station}");
+        sketch.mark(&here, 1000);
+        sketch.transition(&format!("from_{here}"), &format!("{here} -> ring{ring}at{}", (station + 1) % 12));
+    }
+    let halts = Query::Ltl(Ltl::Finally(Ltl::State(Condition::Deadlock).into()), Vec::new());
+    let task = task(Net::Pt(sketch.net), [halts]);
+    let solo = engine("lasso").run_solo(&task, Settings { work_limit: Some(50_000), ..Settings::default() });
+    assert_eq!(audit(&task, &solo.findings, None, &|_| Some(Verdict::Truth(false))).unwrap().witnesses, 1);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! They tell markings apart exactly: none of them asks the semantics to exploit a symmetry.
 
+mod compass;
 mod ctl;
 mod graph;
 mod groups;

@@ -29,7 +29,8 @@ pub trait Searches {
         session: &mut Session,
     ) -> Result<(), Stop>;
 
-    /// Frees what the other questions needed. Returns the propositions that these read.
+    /// Frees what the other questions needed. Returns the propositions that these read: the semantics
+    /// then forgets every other condition.
     fn keep_only(&mut self, questions: &[QuestionId]) -> Vec<PropositionId>;
 
     /// Forgets all that it knows about states.

@@ -129,6 +129,19 @@ impl Automaton {
         self.states[state].edges.iter().filter(move |edge| edge.guard.holds(valuation))
     }
 
+    /// The guard, as a condition on markings.
+    pub fn condition(&self, guard: &Guard) -> Condition {
+        let literals = |cube: &Cube| {
+            let read = self.propositions.iter().enumerate().filter(|(bit, _)| cube.support() >> bit & 1 == 1);
+            Condition::all(
+                read.map(
+                    |(bit, each)| if cube.positive >> bit & 1 == 1 { each.clone() } else { !each.clone() },
+                ),
+            )
+        };
+        Condition::any(guard.cubes().iter().map(literals))
+    }
+
     /// Whether it accepts the valuations of `stem`, followed by those of `cycle` for ever.
     pub fn accepts(&self, stem: &[Valuation], cycle: &[Valuation]) -> bool {
         let after_stem = stem.iter().fold(vec![Self::INITIAL], |states, &valuation| {

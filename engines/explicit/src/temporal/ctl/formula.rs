@@ -120,6 +120,17 @@ impl Formulas {
         self.nodes.iter().zip(among).filter_map(proposition).collect()
     }
 
+    /// A condition on one marking that a search for the formula may well head for. It proves nothing.
+    pub fn sketch(&self, formula: Formula, condition: &impl Fn(PropositionId) -> Condition) -> Condition {
+        let sketch = match &self.nodes[formula.node] {
+            Node::Proposition(proposition) => condition(*proposition),
+            Node::And(operands) => Condition::all(operands.iter().map(|&each| self.sketch(each, condition))),
+            Node::Next(inner) => self.sketch(*inner, condition),
+            Node::Until(until) => self.sketch(if until.weak { until.hold } else { until.goal }, condition),
+        };
+        if formula.negated { !sketch } else { sketch }
+    }
+
     fn formula(&mut self, formula: &Ctl, propositions: &mut Propositions) -> Formula {
         self.import(formula, propositions).right_or_else(|condition| self.leaf(condition, propositions))
     }

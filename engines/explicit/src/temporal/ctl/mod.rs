@@ -7,30 +7,32 @@ mod labelling;
 
 use fastrand::Rng;
 use petrace_contract::{OptionKind, OptionSpec, Session, Stop, Task};
-use petrace_model::QuestionId;
+use petrace_model::{HashMap, QuestionId};
 
+use super::compass::Compass;
 use super::graph::Graph;
 use super::order::Order;
 use super::propositions::{PropositionId, Propositions};
 use super::turns::{Searches, Turn, take_turns};
 use crate::{Procedure, Semantics};
-use certain_zero::{Assignment, Checker, Tactic};
+use certain_zero::{Approach, Assignment, Checker, Guide, Tactic};
 pub use formula::Formulas;
 pub use labelling::label;
 
 pub const ORDER: OptionSpec = OptionSpec {
     name: "order",
     summary: "How to search; mixed takes another order in each round",
-    kind: OptionKind::Choice(&["mixed", "breadth", "depth", "random"]),
+    kind: OptionKind::Choice(&["mixed", "breadth", "depth", "random", "guided"]),
 };
 
 /// Both lists go round, and their lengths share no factor.
-const MIXED_ORDERS: [&str; 4] = ["breadth", "random", "depth", "random"];
+const MIXED_ORDERS: [&str; 5] = ["breadth", "random", "guided", "depth", "guided"];
 const IMPATIENCES: [u64; 3] = [4, 1, 16];
 
 pub struct OnTheFly {
     formulas: Formulas,
     assignment: Assignment,
+    guide: Guide,
     random: Rng,
 }
 
@@ -40,28 +42,26 @@ impl Procedure for OnTheFly {
         let formulas = Formulas::new(&task.questions, &mut propositions);
         let questions = formulas.open_questions(session);
         let assignment = Assignment::new(&formulas);
-        let mut searches = Self { formulas, assignment, random: Rng::with_seed(session.settings.seed) };
+        let mut random = Rng::with_seed(session.settings.seed);
+        let guide = Guide { compass: Compass::new(random.fork()), aims: HashMap::default() };
+        let mut searches = Self { formulas, assignment, guide, random };
         take_turns(&mut searches, questions, Graph::new(semantics, propositions)?, session)
     }
 }
 
-impl OnTheFly {
-    fn tactic(&mut self, turn: Turn, session: &Session) -> Tactic {
-        let name = match session.settings.options.choice(&ORDER) {
-            "mixed" => MIXED_ORDERS[turn.round % MIXED_ORDERS.len()],
-            chosen => chosen,
-        };
-        Tactic {
-            order: if name == "random" {
-                Order::shuffled(&mut self.random)
-            } else {
-                Order::steady(&mut self.random)
-            },
-            breadth_first: name == "breadth",
-            impatience: IMPATIENCES[turn.round % IMPATIENCES.len()],
-            budget: turn.budget,
-        }
-    }
+fn tactic<'a>(turn: Turn, guide: &'a mut Guide, random: &mut Rng, session: &Session) -> Tactic<'a> {
+    let name = match session.settings.options.choice(&ORDER) {
+        "mixed" => MIXED_ORDERS[turn.round % MIXED_ORDERS.len()],
+        chosen => chosen,
+    };
+    guide.compass.vary();
+    let (shuffled, approach) = match name {
+        "breadth" => (false, Approach::BreadthFirst),
+        "guided" => (random.bool(), Approach::Guided(guide)),
+        _ => (name == "random", Approach::DepthFirst),
+    };
+    let order = if shuffled { Order::shuffled(random) } else { Order::steady(random) };
+    Tactic { order, approach, impatience: IMPATIENCES[turn.round % IMPATIENCES.len()], budget: turn.budget }
 }
 
 impl Searches for OnTheFly {
@@ -71,7 +71,11 @@ impl Searches for OnTheFly {
         graph: &mut Graph<S>,
         session: &mut Session,
     ) -> Result<(), Stop> {
-        let tactic = if graph.is_complete() { Tactic::EXHAUSTIVE } else { self.tactic(turn, session) };
+        let tactic = if graph.is_complete() {
+            Tactic::EXHAUSTIVE
+        } else {
+            tactic(turn, &mut self.guide, &mut self.random, session)
+        };
         let checker =
             Checker::new(&self.formulas, &mut self.assignment, tactic, turn.question, graph, session);
         let Some(verdict) = checker.decide()? else { return Ok(()) };
@@ -80,6 +84,8 @@ impl Searches for OnTheFly {
     }
 
     fn keep_only(&mut self, questions: &[QuestionId]) -> Vec<PropositionId> {
+        self.guide.aims.clear();
+        self.guide.compass.forget_conditions();
         let needed = self.formulas.needed_by(questions);
         self.assignment.keep_only(&needed);
         self.formulas.propositions(&needed)

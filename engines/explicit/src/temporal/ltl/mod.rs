@@ -2,6 +2,8 @@
 
 mod couvreur;
 mod fair_cycle;
+mod homing;
+mod manner;
 mod prefix;
 mod product;
 mod random_lassos;

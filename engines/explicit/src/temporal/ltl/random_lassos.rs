@@ -4,26 +4,29 @@
 //! that empties the set or leads it away from acceptance. It refutes the formula when it gets to a terminal
 //! state, or to a deadlock or a repeated marking whose cycle the automaton accepts.
 //!
-//! Among many concurrent transitions a uniform walk hardly ever returns to a marking. So walks also follow
-//! random *priorities*, which keep them to a few transitions.
+//! Half the walks follow plans toward the guards of the edges that the automaton has yet to take.
 
 use std::hash::BuildHasher;
 
 use fastrand::Rng;
 use petrace_contract::{Session, Stop, Task};
 use petrace_model::{Claim, HashMap, Net, Trace, Witness};
-use petrace_toolbox::automaton::{Automaton, AutomatonState, Strength, Valuation};
+use petrace_toolbox::automaton::{Automaton, AutomatonState, Edge, Strength, Valuation};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::manner::{Chooser, Manner};
 use super::{Translated, prefix, translate};
+use crate::temporal::compass::{Compass, Course};
 use crate::{Codes, ConditionId, Procedure, Semantics, Word};
 
 const FIRST_BUDGET: u64 = 1 << 7;
-const SHORTEST_WALK: usize = 32;
+const SHORTEST_WALK: u64 = 64;
 const LARGEST_BUDGET: u64 = 1 << 22;
-/// More than a step of a walk ever takes, in bytes.
-const BYTES_PER_STEP: usize = 256;
+/// More than a walk ever takes for a unit of its work.
+const BYTES_PER_WORK: usize = 128;
+/// Going back to the initial marking costs about one unit of work for this many places.
+const PLACES_PER_WORK: usize = 16;
 /// What testing a cycle costs besides its length, in steps of the walk.
 const COST_OF_A_TEST: usize = 8;
 
@@ -33,10 +36,12 @@ impl Procedure for RandomLassos {
     fn run<S: Semantics>(mut semantics: S, task: &Task, session: &mut Session) -> Result<(), Stop> {
         let (mut open, ending) = translate(task, session);
         let mut random = Rng::with_seed(session.settings.seed);
+        let mut compass = Compass::new(random.fork());
         let mut budget = FIRST_BUDGET;
         while !open.is_empty() {
             for translated in &open {
-                Walker::new(&mut semantics, translated, &mut random).take_turn(&task.net, budget, session)?;
+                Walker::new(&mut semantics, translated, &mut compass, &mut random)
+                    .take_turn(&task.net, budget, session)?;
             }
             open.retain(|translated| session.is_open(translated.question.id));
             budget = LARGEST_BUDGET.min(budget + budget / 2);
@@ -48,26 +53,35 @@ impl Procedure for RandomLassos {
 /// The states that the automaton can be in.
 type Frontier = SmallVec<[AutomatonState; 8]>;
 
-/// How one walk chooses its steps.
+/// How one walk goes.
 struct Style {
-    length: usize,
+    work: u64,
     /// How many steps may be taken back in a row, before any that the automaton survives will do.
     retries: u32,
-    /// Out of 256, how many steps follow the priorities: before the automaton can accept, and while it can.
-    obedience: [u8; 2],
-    /// The priorities are drawn again once in this many steps.
+    plans: bool,
+    /// Before the automaton can accept, and while it can.
+    manners: [Manner; 2],
+    /// One step in this many is drawn uniformly.
+    lapse: u32,
+    /// The walk changes its ways, and its aim, once in this many steps.
     reign: u32,
 }
 
 impl Style {
-    fn draw(longest: usize, random: &mut Rng) -> Self {
+    fn draw(shortest: u64, longest: u64, random: &mut Rng) -> Self {
+        use Manner::{Habit, Homing, Priority, Uniform};
         // A walk twice as long is half as likely, so each length gets about the same share of the work.
-        let length = SHORTEST_WALK.saturating_mul(1 << random.u32(1..).trailing_zeros()).min(longest);
+        let work = shortest.saturating_mul(1 << random.u32(1..).trailing_zeros()).min(longest);
         Self {
-            length,
+            work,
             retries: [0, 2, 8, 32][random.usize(..4)],
-            obedience: [[0, 0, 224, 255][random.usize(..4)], [0, 224, 255, 255][random.usize(..4)]],
-            reign: 8 << random.u32(..8),
+            plans: random.bool(),
+            manners: [
+                [Uniform, Uniform, Priority, Habit][random.usize(..4)],
+                [Uniform, Priority, Habit, Homing, Homing][random.usize(..5)],
+            ],
+            lapse: [8, 64, u32::MAX, u32::MAX][random.usize(..4)],
+            reign: 8 << random.u32(..12),
         }
     }
 }
@@ -78,7 +92,11 @@ struct Walker<'a, S: Semantics> {
     automaton: &'a Automaton,
     random: &'a mut Rng,
     conditions: Vec<ConditionId>,
-    priorities: u64,
+    compass: &'a mut Compass,
+    /// The guards that have been aimed at, by their states and edges.
+    aims: HashMap<(AutomatonState, usize), ConditionId>,
+    course: Option<Course>,
+    chooser: Chooser<S::Label>,
     fired: Vec<S::Label>,
     /// The valuation of each marking on the walk, all of which the frontier has read.
     word: Vec<Valuation>,
@@ -86,37 +104,47 @@ struct Walker<'a, S: Semantics> {
     /// The last position of each marking at which the automaton could accept, by the hash of its code.
     visits: HashMap<u64, usize>,
     code: Codes,
-    labels: Vec<S::Label>,
 }
 
 impl<'a, S: Semantics> Walker<'a, S> {
-    fn new(semantics: &'a mut S, translated: &'a Translated<'a>, random: &'a mut Rng) -> Self {
+    fn new(
+        semantics: &'a mut S,
+        translated: &'a Translated<'a>,
+        compass: &'a mut Compass,
+        random: &'a mut Rng,
+    ) -> Self {
         let automaton = &translated.automaton;
         semantics.unwatch_all();
+        compass.forget_conditions();
         let conditions = automaton.propositions.iter().map(|condition| semantics.watch(condition)).collect();
-        let (fired, word, frontier, visits, code, labels) = Default::default();
+        let (aims, course, fired, word, frontier, visits, code) = Default::default();
+        let chooser = Chooser::new();
         Self {
             semantics,
             translated,
             automaton,
             random,
             conditions,
-            priorities: 0,
+            compass,
+            aims,
+            course,
+            chooser,
             fired,
             word,
             frontier,
             visits,
             code,
-            labels,
         }
     }
 
     fn take_turn(&mut self, net: &Net, budget: u64, session: &mut Session) -> Result<(), Stop> {
         let deadline = session.work_done() + budget;
-        let longest = (budget as usize).min(session.settings.memory / BYTES_PER_STEP);
+        let restart = (4 + net.place_count() / PLACES_PER_WORK) as u64;
+        let shortest = SHORTEST_WALK + 4 * restart;
+        let longest = (shortest + budget).min((session.settings.memory / BYTES_PER_WORK) as u64);
         while session.work_done() < deadline && session.is_open(self.translated.question.id) {
-            session.work(4)?;
-            let style = Style::draw(longest, self.random);
+            session.work(restart)?;
+            let style = Style::draw(shortest, longest, self.random);
             match self.walk(&style, net, session) {
                 Err(Stop::Overflow) => {}
                 outcome => outcome?,
@@ -132,7 +160,9 @@ impl<'a, S: Semantics> Walker<'a, S> {
         self.visits = HashMap::default();
         self.word = vec![self.valuation()?];
         self.frontier = self.after(&[Automaton::INITIAL], self.word[0]);
-        self.priorities = self.random.u64(..);
+        self.compass.vary();
+        self.change_ways();
+        let deadline = session.work_done() + style.work;
         let mut credit = 4 * COST_OF_A_TEST;
         while let Some(distance) = self.distance(&self.frontier) {
             if self.frontier.iter().any(|&state| self.automaton.states[state].strength == Strength::Terminal)
@@ -152,9 +182,9 @@ impl<'a, S: Semantics> Walker<'a, S> {
                 if self.automaton.accepts_repeated(&self.frontier, &self.word[earlier + 1..]) {
                     return self.report_lasso(earlier, session);
                 }
-                self.priorities = self.random.u64(..);
+                self.change_ways();
             }
-            if position >= style.length || !self.step(style, distance, session)? {
+            if session.work_done() > deadline || !self.step(style, distance, session)? {
                 let is_deadlock = self.semantics.random_enabled(self.random)?.is_none();
                 if is_deadlock && self.automaton.accepts_repeated(&self.frontier, &self.word[position..]) {
                     session.answer(question.id, Claim::truth(false), Witness::Path(self.trace(&self.fired)));
@@ -165,26 +195,39 @@ impl<'a, S: Semantics> Walker<'a, S> {
         Ok(())
     }
 
+    fn change_ways(&mut self) {
+        self.chooser.change_ways(self.random);
+        self.course = None;
+    }
+
     /// Returns whether it moved.
     fn step(&mut self, style: &Style, distance: u32, session: &mut Session) -> Result<bool, Stop> {
         if self.random.u32(..style.reign) == 0 {
-            self.priorities = self.random.u64(..);
+            self.change_ways();
         }
-        let obeys = self.random.u8(..u8::MAX) < style.obedience[usize::from(distance == 0)];
-        self.labels.clear();
-        if obeys {
-            self.semantics.enabled(&mut self.labels)?;
-        }
+        let lapses = self.random.u32(..style.lapse) == 0;
+        let manner = if lapses { Manner::Uniform } else { style.manners[usize::from(distance == 0)] };
+        let mut planned = if style.plans && !lapses { self.steer(session)? } else { None };
+        let mut is_retry = false;
         for attempt in 0..style.retries + 4 {
-            session.work(2 + (self.labels.len() + self.code.word_count() / 4) as u64 / 8)?;
-            let Some(label) = self.choose()? else { break };
+            session.work(2 + self.code.word_count() as u64 / 16)?;
+            let label = match planned.take() {
+                None => {
+                    let is_retry = std::mem::replace(&mut is_retry, true);
+                    self.chooser.choose(manner, is_retry, self.semantics, self.random, session)?
+                }
+                planned => planned,
+            };
+            let Some(label) = label else { break };
             self.semantics.fire(&label)?;
             let valuation = self.valuation()?;
             let frontier = self.after(&self.frontier, valuation);
             if self.distance(&frontier).is_some_and(|new| new <= distance || attempt >= style.retries) {
                 self.fired.push(label);
                 self.word.push(valuation);
-                self.frontier = frontier;
+                if std::mem::replace(&mut self.frontier, frontier) != self.frontier {
+                    self.course = None;
+                }
                 return Ok(true);
             }
             self.semantics.decode(self.code.iter().next().unwrap_or_default());
@@ -192,16 +235,28 @@ impl<'a, S: Semantics> Walker<'a, S> {
         Ok(false)
     }
 
-    /// The listed label of the highest priority, or any enabled one when the list is used up.
-    fn choose(&mut self) -> Result<Option<S::Label>, Stop> {
-        let priority = |&position: &usize| {
-            let transition = self.semantics.transition(&self.labels[position]);
-            Rng::with_seed(self.priorities ^ u64::from(transition.raw())).u64(..)
-        };
-        match (0..self.labels.len()).max_by_key(priority) {
-            Some(position) => Ok(Some(self.labels.swap_remove(position))),
-            None => self.semantics.random_enabled(self.random),
+    /// A step toward the guard of an edge that brings the frontier a new state, or a mark.
+    fn steer(&mut self, session: &mut Session) -> Result<Option<S::Label>, Stop> {
+        if self.course.is_none() {
+            let states = &self.automaton.states;
+            let edges = self
+                .frontier
+                .iter()
+                .flat_map(|&state| (0..states[state].edges.len()).map(move |edge| (state, edge)));
+            let useful = edges.filter(|&(source, edge)| {
+                let Edge { target, marks, .. } = states[source].edges[edge];
+                let is_progress = states[target].component < states[source].component
+                    || states[target].distance < states[source].distance;
+                is_progress && !self.frontier.contains(&target)
+                    || marks != 0 && states[source].strength == Strength::Strong
+            });
+            let Some(chosen @ (state, edge)) = useful.min_by_key(|_| self.random.u32(..)) else {
+                return Ok(None);
+            };
+            let watch = || self.semantics.watch(&self.automaton.condition(&states[state].edges[edge].guard));
+            self.course = Some(Course::new(*self.aims.entry(chosen).or_insert_with(watch), 0));
         }
+        self.course.as_mut().map_or(Ok(None), |course| self.compass.steer(course, self.semantics, session))
     }
 
     fn valuation(&mut self) -> Result<Valuation, Stop> {

@@ -13,13 +13,14 @@
 
 use index_vec::{IndexVec, index_vec};
 use petrace_contract::{Session, Stop};
-use petrace_model::QuestionId;
+use petrace_model::{HashMap, QuestionId};
 
 use super::formula::{Formula, Formulas, Node, NodeId, Until};
+use crate::temporal::compass::Compass;
 use crate::temporal::graph::{Cursor, Graph};
 use crate::temporal::order::Order;
 use crate::temporal::table::StateTable;
-use crate::{Semantics, StateId};
+use crate::{ConditionId, Semantics, StateId};
 
 mod until;
 
@@ -74,20 +75,32 @@ impl Assignment {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Tactic {
+/// Plans toward the goals of untils.
+pub struct Guide {
+    pub compass: Compass,
+    /// The sketches of goals that the semantics watches.
+    pub aims: HashMap<Formula, ConditionId>,
+}
+
+/// How a strong until looks for its goal. A weak one always goes depth first, since it looks for cycles too.
+pub enum Approach<'a> {
+    DepthFirst,
+    BreadthFirst,
+    Guided(&'a mut Guide),
+}
+
+pub struct Tactic<'a> {
     pub order: Order,
-    /// For the untils that look for a goal, and not for a cycle.
-    pub breadth_first: bool,
+    pub approach: Approach<'a>,
     /// A nested search gets one part in this many of the work left.
     pub impatience: u64,
     pub budget: u64,
 }
 
-impl Tactic {
+impl Tactic<'_> {
     /// It takes time linear in the graph.
     pub const EXHAUSTIVE: Self =
-        Self { order: Order::FORWARD, breadth_first: false, impatience: 1, budget: u64::MAX };
+        Self { order: Order::FORWARD, approach: Approach::DepthFirst, impatience: 1, budget: u64::MAX };
 }
 
 /// The work left to a search, as it hands it out to those nested in it.
@@ -102,7 +115,7 @@ struct Shares {
 pub struct Checker<'a, 'link, S: Semantics> {
     formulas: &'a Formulas,
     assignment: &'a mut Assignment,
-    tactic: Tactic,
+    tactic: Tactic<'a>,
     question: QuestionId,
     graph: &'a mut Graph<S>,
     session: &'a mut Session<'link>,
@@ -118,7 +131,7 @@ impl<'a, 'link, S: Semantics> Checker<'a, 'link, S> {
     pub fn new(
         formulas: &'a Formulas,
         assignment: &'a mut Assignment,
-        tactic: Tactic,
+        tactic: Tactic<'a>,
         question: QuestionId,
         graph: &'a mut Graph<S>,
         session: &'a mut Session<'link>,
@@ -178,7 +191,9 @@ impl<'a, 'link, S: Semantics> Checker<'a, 'link, S> {
             Node::And(operands) => self.conjunction(operands, state, shares)?,
             _ if self.is_late(deadline)? => None,
             Node::Next(inner) => self.next(node, *inner, state, shares)?,
-            Node::Until(until @ Until { weak: false, .. }) if self.tactic.breadth_first => {
+            Node::Until(until @ Until { weak: false, .. })
+                if matches!(self.tactic.approach, Approach::BreadthFirst) =>
+            {
                 self.breadth_first(node, *until, state, shares)?
             }
             Node::Until(until) => self.depth_first(node, *until, state, shares)?,

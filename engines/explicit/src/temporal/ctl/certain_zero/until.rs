@@ -2,9 +2,14 @@
 
 use petrace_contract::Stop;
 
-use super::{Checker, Shares, Value};
+use super::{Approach, Checker, Shares, Value};
+use crate::temporal::compass::Course;
 use crate::temporal::ctl::formula::{NodeId, Until};
+use crate::temporal::graph::Cursor;
 use crate::{Semantics, StateId};
+
+/// Most nested searches end within this many steps, and are not worth a plan.
+const STEPS_BEFORE_PLANNING: u32 = 2;
 
 impl<S: Semantics> Checker<'_, '_, S> {
     /// Gives a state the value that its own operands allow. It is open if its successors have to decide.
@@ -52,6 +57,7 @@ impl<S: Semantics> Checker<'_, '_, S> {
         let depth = self.formulas.depths[node].untils;
         let (path_base, roots_base) = (self.path.len(), self.roots.len());
         let bases = (self.open.len(), self.doubtful.len());
+        let mut course = None;
         let mut next = Some(start);
         let verdict = loop {
             match next.map(|state| (state, self.assignment.values[node].get(state))) {
@@ -68,8 +74,10 @@ impl<S: Semantics> Checker<'_, '_, S> {
                         break Some(true);
                     }
                     if value == Value::Open {
-                        let cursor = self.graph.cursor(state, self.tactic.order, self.session)?;
-                        if until.weak && cursor.is_at_deadlock() {
+                        let mut cursor = self.graph.cursor(state, self.tactic.order, self.session)?;
+                        if !until.weak {
+                            self.steer(&mut cursor, until, &mut course)?;
+                        } else if cursor.is_at_deadlock() {
                             break Some(true);
                         }
                         let position = u32::try_from(self.open.len() - 1).map_err(|_| Stop::OutOfMemory)?;
@@ -93,6 +101,20 @@ impl<S: Semantics> Checker<'_, '_, S> {
         // Every open state leads to the top of the path.
         self.conclude(node, bases, verdict);
         Ok(verdict)
+    }
+
+    /// Points a fresh cursor toward the goal, if the search is guided.
+    #[inline]
+    fn steer(&mut self, cursor: &mut Cursor, until: Until, course: &mut Option<Course>) -> Result<(), Stop> {
+        let Approach::Guided(guide) = &mut self.tactic.approach else { return Ok(()) };
+        let course = course.get_or_insert_with(|| {
+            let aim = guide.aims.entry(until.goal).or_insert_with(|| {
+                let sketch = self.formulas.sketch(until.goal, &|each| self.graph.condition(each).clone());
+                self.graph.semantics().watch(&sketch)
+            });
+            Course::new(*aim, STEPS_BEFORE_PLANNING)
+        });
+        self.graph.aim(cursor, |semantics| guide.compass.steer(course, semantics, self.session))
     }
 
     /// Leaves the top of the path, and closes its component if it was the first state in it.

@@ -1,7 +1,9 @@
 //! The reachability graph with its edges and propositions remembered, so that many formulas can share it.
 //!
-//! Everything is found on demand. Where markings are large, even the edges of one state are followed a few
-//! at a time: a depth-first search of a huge net never needs most of them.
+//! Everything is found on demand. Even the edges of one state are followed a few at a time, unless most of
+//! the states stored so far came to be needed: a depth-first search of a huge net never looks at the rest.
+
+mod cursor;
 
 use index_vec::IndexVec;
 use petrace_contract::{Session, Stop};
@@ -11,6 +13,7 @@ use petrace_toolbox::huge_pages;
 use super::order::Order;
 use super::propositions::{PropositionId, Propositions};
 use crate::{ConditionId, Edge, PackedStore, Semantics, StateId, StateSpace};
+pub use cursor::{Choice, Cursor};
 
 /// The target of an edge that has not been followed.
 const UNKNOWN: StateId = StateId::from_raw_unchecked(u32::MAX);
@@ -19,53 +22,8 @@ const UNSEEN: u32 = 0;
 const EVALUATED: u32 = 1;
 /// A record is the start of a row, the state's degree, and then a bit for each proposition.
 const HEADER: usize = 2;
-/// The bytes of successors that are worth storing at once, in case they are needed.
-const SPECULATIVE_BYTES: usize = 512;
 /// Following this many remembered edges is about one unit of work.
 const EDGES_PER_WORK: u32 = 4;
-
-index_vec::define_index_type! {
-    /// An edge of a state, by its position among the enabled labels.
-    pub struct Choice = u32;
-}
-
-/// A search's place among the edges of one state.
-#[derive(Clone, Copy)]
-pub struct Cursor {
-    pub state: StateId,
-    row: u32,
-    degree: u32,
-    position: u32,
-    stride: u32,
-    left: u32,
-}
-
-impl Cursor {
-    #[inline]
-    pub fn is_at_deadlock(&self) -> bool {
-        self.degree == 0
-    }
-
-    /// Starts a round of the edges in which a deadlock leads to itself. No round may be half done.
-    #[inline]
-    pub fn rewind_stuttering(&mut self) {
-        self.left = self.degree.max(1);
-    }
-
-    /// The edge taken last; none at a deadlock.
-    pub fn choice(&self) -> Option<Choice> {
-        (self.degree > 0).then_some(Choice::from_raw(self.position))
-    }
-
-    #[inline]
-    fn step(&mut self) -> usize {
-        self.position += self.stride;
-        if self.position >= self.degree {
-            self.position -= self.degree;
-        }
-        self.position as usize
-    }
-}
 
 pub struct Graph<S: Semantics> {
     space: StateSpace<S>,
@@ -75,6 +33,7 @@ pub struct Graph<S: Semantics> {
     record_length: usize,
     /// The targets of each state's edges. A deadlock's row holds the deadlock itself.
     rows: Vec<StateId>,
+    evaluated_count: usize,
     row_count: usize,
     unknown_targets: usize,
     bytes_elsewhere: usize,
@@ -101,6 +60,7 @@ impl<S: Semantics> Graph<S> {
             records: vec![UNSEEN; record_length],
             record_length,
             rows: vec![UNKNOWN; EVALUATED as usize + 1],
+            evaluated_count: 0,
             row_count: 0,
             unknown_targets: 0,
             bytes_elsewhere: 0,
@@ -127,6 +87,10 @@ impl<S: Semantics> Graph<S> {
     /// The semantics, to be moved at will.
     pub fn semantics(&mut self) -> &mut S {
         self.space.semantics_mut()
+    }
+
+    pub fn condition(&self, proposition: PropositionId) -> &Condition {
+        &self.conditions[proposition]
     }
 
     pub fn state_count(&self) -> usize {
@@ -192,6 +156,7 @@ impl<S: Semantics> Graph<S> {
             record[HEADER + (proposition.raw() / u32::BITS) as usize] |= bit;
         }
         record[0] = EVALUATED;
+        self.evaluated_count += 1;
         session.work(4 + self.watched.len() as u64 / 16)
     }
 
@@ -216,10 +181,24 @@ impl<S: Semantics> Graph<S> {
         cursor.left = left;
         let slot = cursor.row as usize + cursor.step();
         if self.rows[slot] == UNKNOWN {
-            let speculative = SPECULATIVE_BYTES * self.state_count() / self.space.bytes().max(1);
-            self.follow_edges(before, speculative.max(2), session)?;
+            let speculative = (2 * self.evaluated_count).saturating_sub(self.state_count());
+            self.follow_edges(before, speculative.max(1), session)?;
         }
         Ok(Some(self.rows[slot]))
+    }
+
+    /// Makes a fresh cursor start with the label that `choose` picks at its state, if it picks one.
+    pub fn aim(
+        &mut self,
+        cursor: &mut Cursor,
+        choose: impl FnOnce(&mut S) -> Result<Option<S::Label>, Stop>,
+    ) -> Result<(), Stop> {
+        let Some(chosen) = choose(self.space.visit(cursor.state))? else { return Ok(()) };
+        self.list_labels(cursor.state)?;
+        if let Some(position) = self.labels.iter().position(|label| *label == chosen) {
+            cursor.position = (position as u32 + cursor.degree - cursor.stride) % cursor.degree;
+        }
+        Ok(())
     }
 
     /// Follows all the state's edges.
@@ -276,6 +255,7 @@ impl<S: Semantics> Graph<S> {
         self.records[record..record + HEADER].copy_from_slice(&[start as u32, degree as u32]);
         self.row_count += 1;
         self.unknown_targets += degree;
+        session.work(degree as u64 / 4)?;
         self.leave_room(self.bytes_elsewhere, session)
     }
 
