@@ -8,6 +8,8 @@ pub(crate) fn engines() -> Vec<Engine> {
         petrace_explicit::engines(),
         petrace_symbolic::engines(),
         petrace_equation::engines(),
+        petrace_sat::engines(),
+        petrace_prefix::engines(),
     ]
     .concat()
 }

@@ -26,5 +26,5 @@ pub use store::{Codes, PackedStore, StateId, Store, Word};
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {
-    [&[walk::ENGINE, search::ENGINE, coverability::ENGINE], temporal::ENGINES].concat()
+    [&[walk::ENGINE, search::ENGINE, pt::symmetric::ENGINE, coverability::ENGINE], temporal::ENGINES].concat()
 }

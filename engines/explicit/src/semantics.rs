@@ -94,6 +94,12 @@ pub trait Semantics {
         false
     }
 
+    /// False if a state also stands for states in which other places are marked and other transitions
+    /// enabled. Nothing can then be counted, or learnt about a single node.
+    fn keeps_nodes_apart(&self) -> bool {
+        true
+    }
+
     /// How many states share the current state's code.
     fn orbit_size(&mut self) -> BigUint {
         BigUint::from(1_u8)

@@ -2,5 +2,9 @@
 
 pub mod automaton;
 pub mod firing;
+pub mod goals;
 pub mod huge_pages;
 pub mod linear;
+#[cfg(feature = "sat")]
+pub mod sat;
+pub mod symmetries;

@@ -4,6 +4,7 @@ mod influence;
 mod packing;
 mod relaxation;
 mod stubborn;
+pub(crate) mod symmetric;
 
 use petrace_contract::{Fact, Knowledge, Stop};
 use petrace_model::{Condition, Firing, Marking, PlaceId, Sum, Tokens, TransitionId};

@@ -62,7 +62,7 @@ pub const ENGINE: Engine = Engine {
 };
 
 /// What lasts from one round of search to the next.
-struct Search {
+pub struct Search {
     agenda: Agenda,
     tours: Tours,
     pruning: Option<Pruning>,

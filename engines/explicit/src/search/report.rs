@@ -84,7 +84,7 @@ impl<S: Semantics, T: Store> Round<'_, S, T> {
     /// Answers what follows from having exhausted the space.
     pub fn conclude(&mut self, session: &mut Session) -> Result<(), Stop> {
         let is_whole = !self.search.pruning.as_ref().is_some_and(|pruning| pruning.has_pruned());
-        if is_whole {
+        if is_whole && self.space.semantics().keeps_nodes_apart() {
             let facts = self.space.semantics().facts_after_exhaustion();
             facts.into_iter().chain(self.census.facts()).for_each(|fact| session.share_fact(fact));
             for question in &self.task.questions {
