@@ -2,7 +2,7 @@
 
 use petrace_contract::{Session, Stop};
 use petrace_model::PtNet;
-use petrace_toolbox::linear::{Outcome, StateEquation};
+use petrace_toolbox::linear::{Outcome, Solver, StateEquation};
 
 /// The solver's steps in one unit of the session's work.
 pub const STEPS_PER_UNIT: u64 = 8;
@@ -48,6 +48,12 @@ pub fn charged<T>(
 ) -> Result<T, Stop> {
     let before = equation.solver.work_done();
     let result = action(equation);
-    session.work(1 + (equation.solver.work_done() - before) / STEPS_PER_UNIT)?;
+    charge(&equation.solver, before, session)?;
     Ok(result)
+}
+
+/// Counts the solver's work since `before`, and checks that there is memory for it and for a copy.
+pub fn charge(solver: &Solver, before: u64, session: &mut Session) -> Result<(), Stop> {
+    session.work(1 + (solver.work_done() - before) / STEPS_PER_UNIT)?;
+    if solver.bytes() > session.settings.memory / 2 { Err(Stop::OutOfMemory) } else { Ok(()) }
 }

@@ -90,6 +90,10 @@ impl Lemmas {
                 );
             }
         }
+        if cases.is_empty() {
+            let atoms: Vec<_> = positive.iter().map(|term| equation.solver.at_least(term.0, 1)).collect();
+            equation.solver.note_any(atoms);
+        }
         cases.push(equation.solver.sum_at_least(positive, 1).into());
         require_any(equation, cases);
     }

@@ -9,7 +9,7 @@ mod refinements;
 use petrace_contract::{Fact, Session, Stop};
 use petrace_model::{Condition, Marking, PlaceId, PtNet, Tokens, Trace, TransitionId};
 use petrace_toolbox::firing::CompiledNet;
-use petrace_toolbox::linear::{Literal, Outcome, StateEquation, Variable, place_bounds, place_invariants};
+use petrace_toolbox::linear::{Literal, Outcome, StateEquation, Variable, place_invariants};
 
 pub use self::lemmas::firings;
 use self::lemmas::{Lemmas, Solution};
@@ -82,12 +82,7 @@ impl<'a> Prover<'a> {
         let lemmas = Lemmas::new(net);
         let starved = lemmas.siphons.starved(&compiled.initial);
         starved.indices().filter(|&each| starved[each]).for_each(|each| equation.learn_dead(each));
-        if session.knowledge().safe != Some(true) {
-            let invariants = place_invariants(net, INVARIANT_STEPS * size).unwrap_or_default();
-            for (place, bound) in place_bounds(net, &invariants).into_iter_enumerated() {
-                bound.into_iter().for_each(|bound| equation.learn_bound(place, bound));
-            }
-        }
+        equation.learn_invariants(&place_invariants(net, INVARIANT_STEPS * size).unwrap_or_default());
         Ok(Self {
             unknowns: equation.tokens.iter().chain(&equation.firings).copied().collect(),
             equation,
@@ -153,9 +148,14 @@ impl<'a> Prover<'a> {
             return Ok(Reach::By(Run::empty(self.compiled)));
         }
         self.restart_if_worn();
-        let literal = charged(&mut self.equation, session, |equation| equation.encode(goal, true))?;
+        let mut literal = charged(&mut self.equation, session, |equation| equation.encode(goal, true))?;
         let deadline = session.work_done().saturating_add(budget);
-        let (counts, stuck) = match self.refine(goal, literal, deadline, session)? {
+        let mut refined = self.refine(goal, literal, session.work_done().midpoint(deadline), session)?;
+        if matches!(refined, Refined::Settled(Reach::OutOfWork)) {
+            literal = self.equation.solver.carefully(literal);
+            refined = self.refine(goal, literal, deadline, session)?;
+        }
+        let (counts, stuck) = match refined {
             Refined::Settled(reach) => return Ok(reach),
             Refined::Stuck(counts, stuck) => (counts, stuck),
         };

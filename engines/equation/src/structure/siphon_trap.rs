@@ -10,7 +10,7 @@ use petrace_toolbox::linear::{Atom, Literal, Outcome, Range, Solver, Variable};
 
 use super::classes::Ordinary;
 use crate::closure::{Closure, PlaceSet};
-use crate::effort::{STEPS_PER_SLICE, STEPS_PER_UNIT, size_of};
+use crate::effort::{STEPS_PER_SLICE, charge, size_of};
 
 /// Which transitions must have an input place in the siphon.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +39,8 @@ pub fn holds(net: &PtNet, graph: &Ordinary, starving: Starving, session: &mut Se
     loop {
         let before = solver.work_done();
         let outcome = solver.solve(goal, before + STEPS_PER_SLICE);
-        session.work((solver.work_done() - before) / STEPS_PER_UNIT + 1 + size / 8)?;
+        charge(&solver, before, session)?;
+        session.work(size / 8)?;
         match outcome {
             Outcome::Impossible => return Ok(true),
             Outcome::Inexact => return Err(Stop::declined("rounding errors got in the way")),

@@ -9,7 +9,7 @@ use petrace_model::{
     Condition, Connection, Overflow, PlaceId, PtNet, Sum, Tokens, Transition, TransitionId, Value, Window,
 };
 
-use super::{Literal, Outcome, Range, Solver, Variable};
+use super::{Literal, Outcome, PlaceInvariant, Range, Solver, Variable, place_bounds};
 
 /// A sum that can exceed the initial marking's tokens this many times over is taken to have no bound.
 const BOUNDLESS: i128 = 1 << 20;
@@ -89,6 +89,26 @@ impl<'a> StateEquation<'a> {
         self.solver.restrict(self.tokens[place], Range::at_most(bound.into()));
     }
 
+    /// Takes in invariants. The equation implies them, but is much slower to see what follows from them.
+    pub fn learn_invariants(&mut self, invariants: &[PlaceInvariant]) {
+        for (place, bound) in place_bounds(self.net, invariants).into_iter_enumerated() {
+            bound.into_iter().for_each(|bound| self.learn_bound(place, bound));
+        }
+        for PlaceInvariant { weights, total } in invariants {
+            for sign in [1, -1] {
+                let signed =
+                    |&(place, weight): &(PlaceId, i64)| (self.tokens[place], sign * i128::from(weight));
+                let terms: Vec<_> = weights.iter().map(signed).collect();
+                self.solver.note_at_most(&terms, total.saturating_mul(sign));
+                if total.signum() == sign {
+                    let positive = terms.iter().filter(|term| term.1 > 0);
+                    let cases: Vec<_> = positive.map(|term| self.solver.at_least(term.0, 1)).collect();
+                    self.solver.note_any(cases);
+                }
+            }
+        }
+    }
+
     pub fn learn_dead(&mut self, transition: TransitionId) {
         self.is_dead[transition] = true;
         self.solver.restrict(self.firings[transition], Range::at_most(0));
@@ -108,11 +128,19 @@ impl<'a> StateEquation<'a> {
         let mut pending = vec![(units.root, None)];
         while let Some((unit, above)) = pending.pop() {
             let unit = &units.units[unit];
-            let members = unit.places.iter().map(|&place| self.tokens[place]).chain(above);
-            let terms: Vec<_> = members.map(|variable| (variable, 1)).collect();
+            let members: Vec<_> = unit.places.iter().map(|&place| self.tokens[place]).chain(above).collect();
+            let members = members.into_iter();
+            let terms: Vec<_> = members.clone().map(|variable| (variable, 1)).collect();
             let chain = (!terms.is_empty()).then(|| self.solver.sum(terms));
             chain.into_iter().for_each(|chain| self.solver.restrict(chain, Range::at_most(1)));
             unit.places.iter().for_each(|&place| self.learn_bound(place, 1));
+            if let Some(chain) = chain {
+                self.solver.note_at_most(&members.clone().map(|member| (member, 1)).collect::<Vec<_>>(), 1);
+                for member in members.filter(|&member| member != chain) {
+                    let cases = [self.solver.at_most(member, 0), self.solver.at_least(chain, 1)];
+                    self.solver.note_any(cases);
+                }
+            }
             pending.extend(unit.subunits.iter().map(|&subunit| (subunit, chain)));
         }
     }
@@ -132,15 +160,22 @@ impl<'a> StateEquation<'a> {
         self.solver.range(variable).most
     }
 
-    /// Lowers the known upper bound of a variable until a rational point attains it. Each refutation of the
-    /// bound yields a lower one, as in Newton's method. Returns how the last attempt ended.
+    /// Lowers the known upper bound of a variable until a rational point attains it. Each refutation yields a
+    /// better bound, as in Newton's method; where that is slow, the steps are made longer.
     pub fn tighten(&mut self, variable: Variable, deadline: u64) -> Outcome {
+        let (mut attained, mut refutations) = (self.solver.range(variable).least, 0);
         loop {
             let known = self.solver.range(variable);
-            let target = known.most.unwrap_or(self.boundless.saturating_add(known.least.unwrap_or(0)));
+            let most = known.most.unwrap_or(self.boundless.saturating_add(known.least.unwrap_or(0)));
+            let halfway = attained.filter(|&attained| refutations >= 2 && attained < most);
+            let target = halfway.map_or(most, |attained| (attained + 1).midpoint(most));
             let goal = self.solver.at_least(variable, target).into();
             match self.solve(goal, deadline) {
-                Outcome::Impossible => self.solver.restrict(variable, Range::at_most(target - 1)),
+                Outcome::Impossible => {
+                    self.solver.restrict(variable, Range::at_most(target - 1));
+                    refutations += 1;
+                }
+                Outcome::Solution if target < most => (attained, refutations) = (Some(target), 1),
                 outcome => return outcome,
             }
         }

@@ -81,6 +81,7 @@ pub struct Simplex {
     pivot_column: Vec<(usize, f64)>,
     random: fastrand::Rng,
     pub work: u64,
+    pub term_count: usize,
 }
 
 impl Simplex {
@@ -103,6 +104,7 @@ impl Simplex {
             pivot_column: Vec::new(),
             random: fastrand::Rng::with_seed(seed),
             work: 0,
+            term_count: 0,
         }
     }
 
@@ -123,6 +125,7 @@ impl Simplex {
         let row = [terms, &[(sum, -1)]].concat();
         row.iter()
             .for_each(|&(variable, factor)| self.columns[variable].push((self.rows.len(), factor as f64)));
+        self.term_count += row.len();
         self.rows.push(row);
         self.states[sum].position = Some(self.basis.len() as u32);
         self.states[sum].value = terms.iter().map(|&(term, factor)| factor as f64 * self.value(term)).sum();

@@ -8,6 +8,7 @@ use super::{Literal, Range, Solver, Variable};
 pub(super) struct Domain {
     /// What holds whatever the goal.
     pub known: Range,
+    pub is_sum: bool,
     /// Each proposition that it is at least some value, by ascending value.
     pub atoms: Vec<(i128, Literal)>,
     /// The tightest true atom that bounds it from below, and that from above.

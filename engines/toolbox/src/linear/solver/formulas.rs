@@ -11,6 +11,8 @@ pub(super) enum Meaning {
     AtLeast(Variable, i128),
     All(Vec<Literal>),
     Any(Vec<Literal>),
+    /// Only what its clauses say.
+    Auxiliary,
 }
 
 impl Solver {
@@ -38,7 +40,7 @@ impl Solver {
         };
         let range = Range { least: least(1), most: least(-1) };
         let sum = self.simplex.add_sum(terms);
-        self.domains.push(Domain::default());
+        self.domains.push(Domain { is_sum: true, ..Domain::default() });
         self.restrict(sum, range);
         sum
     }
@@ -115,7 +117,7 @@ impl Solver {
         junction
     }
 
-    fn proposition(&mut self, meaning: Meaning) -> Literal {
+    pub(super) fn proposition(&mut self, meaning: Meaning) -> Literal {
         self.trail.work += 64;
         self.meanings.push(meaning);
         self.trail.add_proposition()

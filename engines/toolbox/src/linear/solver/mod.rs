@@ -8,6 +8,7 @@
 //! fractional unless the caller branches until it is not.
 
 mod bounds;
+mod exclusion;
 mod formulas;
 mod integers;
 mod splitting;
@@ -54,6 +55,8 @@ pub struct Solver {
     cursor: usize,
     /// The first decision.
     goal: Literal,
+    /// Part of the goal in a careful search.
+    careful: Literal,
     branches: u64,
     cuts: u64,
     conflicts: u64,
@@ -62,11 +65,13 @@ pub struct Solver {
 
 impl Solver {
     pub fn new(seed: u64) -> Self {
+        let mut trail = Trail::new();
         Self {
+            careful: trail.add_proposition(),
             simplex: Simplex::new(seed),
-            trail: Trail::new(),
+            trail,
             domains: IndexVec::new(),
-            meanings: index_vec::index_vec![Meaning::All(Vec::new())],
+            meanings: index_vec::index_vec![Meaning::Auxiliary; 2],
             sums: HashMap::default(),
             junctions: HashMap::default(),
             imposed: Vec::new(),
@@ -93,6 +98,11 @@ impl Solver {
         self.simplex.work + self.trail.work
     }
 
+    /// Roughly the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        64 * self.simplex.term_count + 256 * (self.domains.len() + self.meanings.len()) + self.trail.bytes
+    }
+
     /// Its value in the last solution.
     #[inline]
     pub fn value(&self, variable: Variable) -> f64 {
@@ -107,6 +117,17 @@ impl Solver {
     /// Adds a constraint for good. It must hold at every point of interest, whatever the goal.
     pub fn require(&mut self, literal: Literal) {
         self.trail.add_clause(vec![literal]);
+    }
+
+    /// The same goal, to be searched for carefully: with the simplex method after every single case, and
+    /// with the linear relaxations of disjunctions. That is slow, but strong where the argument is one of
+    /// counting. Otherwise all the violated disjunctions get a case before the next point is sought.
+    pub fn carefully(&mut self, goal: Literal) -> Literal {
+        self.all(vec![goal, self.careful])
+    }
+
+    fn is_careful(&self) -> bool {
+        self.trail.is_true(self.careful)
     }
 
     /// Looks first among the points where `case` holds. False if that is settled already.
@@ -129,6 +150,7 @@ impl Solver {
         if std::mem::replace(&mut self.goal, goal) != goal {
             self.trail.restart(MOST_LEARNT_CLAUSES);
         }
+        let mut is_splitting = false;
         loop {
             // The caller's constraints admit some point, so a contradiction is no reason to refute anything.
             if self.trail.is_contradictory {
@@ -146,16 +168,23 @@ impl Solver {
                 return Outcome::OutOfWork;
             }
             self.follow_trail();
+            if is_splitting {
+                is_splitting = self.split().is_none();
+                continue;
+            }
             match self.simplex.solve(deadline.saturating_sub(self.trail.work)) {
                 Status::Feasible => match self.split() {
                     Some(outcome) => return outcome,
-                    None => self.trail.work += 16,
+                    None => is_splitting = !self.is_careful(),
                 },
                 Status::EmptyRange(variable) => self.learn(&self.explain_empty_range(variable)),
                 Status::Infeasible(identity) => {
                     let conflict = self.explain(&identity);
                     self.tighten_by(&identity);
                     self.learn(&conflict);
+                    if conflict.len() == 2 {
+                        self.note_at_most(&identity, 0);
+                    }
                 }
                 Status::OutOfWork => return Outcome::OutOfWork,
                 Status::Inexact => return Outcome::Inexact,

@@ -1,13 +1,13 @@
 //! Finding a disjunction that the current point violates, and choosing the case to try.
 //!
 //! Many disjunctions need no cases: that some place of a safe transition is empty, for one, is a linear
-//! constraint. Such a relaxation joins the program when a point first violates it.
+//! constraint. In a careful search, such a relaxation joins the program when a point first violates it.
 
 use super::formulas::Meaning;
 use super::{Literal, Outcome, Solver, Variable};
 
 /// Once a violated disjunction is found, the search for a better one ends after this much work.
-const LOOK_AHEAD: u64 = 4000;
+const LOOK_AHEAD: u64 = 2000;
 
 /// A disjunction, and a sum that is at least the number if it holds.
 type Relaxation = (Literal, Vec<(Variable, i64)>, i128);
@@ -27,7 +27,9 @@ impl Solver {
             let Meaning::Any(cases) = &self.meanings[disjunction.proposition()] else { continue };
             let Some(case) = self.nearest_case(cases, &mut work) else { continue };
             any_violated = true;
-            relaxations.extend(self.violated_relaxation(disjunction, cases));
+            if self.is_careful() {
+                relaxations.extend(self.violated_relaxation(disjunction, cases));
+            }
             let urgency =
                 cases.iter().map(|&case| self.trail.activity(case)).sum::<f64>() / cases.len() as f64;
             if !self.trail.is_false(case) && best.is_none_or(|best| urgency > best.0) {
@@ -39,7 +41,7 @@ impl Solver {
         for (disjunction, terms, least) in relaxations {
             let relaxed = self.sum_at_least(terms, least).0;
             if !self.trail.is_true(relaxed) {
-                self.trail.add_clause(vec![disjunction.negated(), relaxed]);
+                self.trail.add_clause(vec![self.careful.negated(), disjunction.negated(), relaxed]);
                 is_excluded = true;
             }
         }
@@ -81,6 +83,7 @@ impl Solver {
                 let distance = if literal.is_positive() { shortfall } else { 1.0 - shortfall };
                 if distance > self.tolerance() { distance } else { 0.0 }
             }
+            Meaning::Auxiliary => 0.0,
             Meaning::All(operands) => {
                 operands.iter().map(|&operand| self.distance(operand, work)).sum::<f64>().min(f64::MAX)
             }

@@ -78,6 +78,8 @@ pub struct Trail {
     /// Whether the clauses contradict each other.
     pub is_contradictory: bool,
     pub work: u64,
+    /// Roughly the memory that the clauses take.
+    pub bytes: usize,
     propagated: usize,
     level_starts: Vec<usize>,
     is_true: Vec<bool>,
@@ -173,6 +175,7 @@ impl Trail {
             }
             return self.assign(first, 0, None);
         };
+        self.bytes += 64 + size_of_val(&clause[..]);
         let id = self.clauses.push(clause);
         self.watchers[first.index()].push(id);
         self.watchers[second.index()].push(id);
@@ -290,7 +293,9 @@ impl Trail {
         self.backtrack(0);
         if self.learnt.len() > most {
             self.learnt.sort_by_key(|&id| (self.clauses[id].len(), std::cmp::Reverse(id)));
-            self.learnt.drain(most / 2..).for_each(|id| self.clauses[id] = Vec::new());
+            for id in self.learnt.drain(most / 2..) {
+                self.bytes -= size_of_val(&std::mem::take(&mut self.clauses[id])[..]);
+            }
         }
     }
 }
