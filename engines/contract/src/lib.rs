@@ -16,7 +16,7 @@ pub use derivation::{Carry, Derivation, DerivedQuestion};
 pub use engine::{Engine, Role, Stop, Technique};
 pub use finding::{Answer, Evidence, Finding, Hint, News, Proof};
 pub use knowledge::{Fact, Knowledge};
-pub use lift::{Bindings, Blocks, Lift, Recipe, RecipeId, Reduction, Unfolding};
+pub use lift::{Bindings, Blocks, Instance, Lift, Recipe, RecipeId, Reduction, Substitution, Unfolding};
 pub use options::{OptionKind, OptionSpec, OptionValue, Options};
 pub use session::{Link, Session, Settings, Solo};
 pub use task::Task;

@@ -4,6 +4,7 @@
 
 mod merged;
 mod reduction;
+mod substitution;
 mod unfolding;
 
 use petrace_model::{Net, Rejection, Witness};
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use merged::Blocks;
 pub use reduction::{Recipe, RecipeId, Reduction};
+pub use substitution::{Instance, Substitution};
 pub use unfolding::{Bindings, Unfolding};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,6 +23,8 @@ pub enum Lift {
     Impossible,
     /// The derived net is the unfolding of its coloured parent.
     Unfolding(Unfolding),
+    /// Both nets are coloured, and the derived one is a structural reduction.
+    Substitution(Substitution),
     /// The derived net is a structural reduction of the parent.
     Reduction(Box<Reduction>),
 }
@@ -32,6 +36,7 @@ impl Lift {
             Self::Identity => Ok(Some(witness)),
             Self::Impossible => Ok(None),
             Self::Unfolding(unfolding) => unfolding.lift(parent, witness),
+            Self::Substitution(substitution) => substitution.lift(parent, witness),
             Self::Reduction(reduction) => reduction.lift(parent, witness),
         }
     }

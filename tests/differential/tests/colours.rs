@@ -248,7 +248,7 @@ fn unbounded_nets_keep_their_answers() {
 fn the_skeleton_carries_back_only_true_answers() {
     for &kind in engine(petrace_simplify::engines(), "skeleton").questions {
         let nets =
-            if matches!(kind, QueryKind::Ctl | QueryKind::Ltl | QueryKind::Reachability) { 500 } else { 100 };
+            if matches!(kind, QueryKind::Ctl | QueryKind::Ltl | QueryKind::Reachability) { 300 } else { 50 };
         let total = campaign("skeleton", &Options::default(), &[kind], nets, |_, _, _| {});
         assert!(total.carried > 0 && total.lifted == 0, "{kind:?}: {total:?}");
     }

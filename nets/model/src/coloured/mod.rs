@@ -11,6 +11,7 @@ mod evaluate;
 mod join;
 mod size;
 mod sort;
+mod substitute;
 mod term;
 mod token_game;
 mod words;
@@ -117,6 +118,16 @@ impl ColouredTransition {
 }
 
 impl Flow {
+    /// Whether it may take a token.
+    pub fn takes(&self) -> bool {
+        !self.take.summands().is_empty()
+    }
+
+    /// Whether it may put a token.
+    pub fn puts(&self) -> bool {
+        !self.put.summands().is_empty()
+    }
+
     /// Whether the two sides are the same sum, in any order.
     pub fn only_reads(&self) -> bool {
         let (mut taken, mut put) = (self.take.summands(), self.put.summands());

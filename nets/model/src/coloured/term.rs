@@ -160,6 +160,14 @@ impl Multiset {
         summands
     }
 
+    /// Its colour, if it is just one token.
+    pub fn single_token(&self) -> Option<&Term> {
+        match self.summands()[..] {
+            [(1, Self::One(term))] => Some(term),
+            _ => None,
+        }
+    }
+
     /// Colours that are in the bag under every binding. On an input arc they are what a join matches
     /// against the place's tokens.
     pub fn patterns(&self) -> impl Iterator<Item = &Term> {

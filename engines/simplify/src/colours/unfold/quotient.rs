@@ -12,7 +12,7 @@
 
 use index_vec::IndexVec;
 use petrace_contract::{Blocks, Session, Stop};
-use petrace_model::{Condition, HashMap, HashSet, PlaceId, Query, Question, TransitionId};
+use petrace_model::{HashMap, HashSet, PlaceId, Query, Question, TransitionId};
 
 use super::FlatNet;
 use super::flat::{FlatTransition, Form, Scalar, Test};
@@ -60,11 +60,7 @@ impl Quotient {
             graph.constrain(transition, slots, &places);
         }
         for question in questions {
-            let atoms = question.query.conditions().into_iter().flat_map(Condition::atoms);
-            let sums =
-                atoms.filter_map(|atom| if let Condition::AtMost(sum, _) = atom { Some(sum) } else { None });
-            let bounded = if let Query::Bound(sum) = &question.query { Some(sum) } else { None };
-            for (place, colour, _) in sums.chain(bounded).flat_map(|sum| &sum.colours) {
+            for (place, colour, _) in crate::colours::sums(&question.query).flat_map(|sum| &sum.colours) {
                 for (&node, position) in places[*place].iter().zip(net.positions(*place, colour)?) {
                     graph.nodes[node].singled_out.insert(position);
                 }
