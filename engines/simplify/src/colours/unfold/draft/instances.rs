@@ -22,8 +22,8 @@ pub struct Instances {
     /// Those of one binding after another; `ends` divides them.
     arcs: Vec<Arc>,
     ends: Vec<usize>,
-    /// The bindings by their arcs, to find one that does the same as another.
-    distinct: HashTable<u32>,
+    /// Each binding's number with the hash of its arcs, so that growing the table need not read them again.
+    distinct: HashTable<(u32, u32)>,
 }
 
 impl Instances {
@@ -40,11 +40,12 @@ impl Instances {
 
     /// Whether no binding so far has these arcs. If so, the next one is taken to have them.
     pub fn is_new(&mut self, arcs: &[Arc]) -> bool {
-        let known = |number: &u32| arcs_of(&self.arcs, &self.ends, *number as usize);
-        let hash = |arcs: &[Arc]| rustc_hash::FxBuildHasher.hash_one(arcs);
-        let entry = self.distinct.entry(hash(arcs), |each| known(each) == arcs, |each| hash(known(each)));
-        let next = self.ends.len() as u32;
-        *entry.or_insert(next).get() == next
+        let next = (self.ends.len() as u32, rustc_hash::FxBuildHasher.hash_one(arcs) as u32);
+        let is_same = |&(number, hash): &(u32, u32)| {
+            hash == next.1 && arcs_of(&self.arcs, &self.ends, number as usize) == arcs
+        };
+        let widened = |&(_, hash): &(u32, u32)| u64::from(hash) << 32 | u64::from(hash);
+        *self.distinct.entry(widened(&next), is_same, widened).or_insert(next).get() == next
     }
 }
 
