@@ -31,7 +31,7 @@ const SATURATION: Engine = Engine {
     questions: &QueryKind::ALL,
     accepts: NetFeature::EVERY_ARC,
     requires: &[],
-    options: &[order::ORDER],
+    options: &[order::ORDER, order::GROUPING, order::WIDTH],
     cores: 1,
     techniques: &[Technique::DecisionDiagrams],
     run,
@@ -43,8 +43,7 @@ fn run(task: &Task, session: &mut Session) -> Result<(), Stop> {
         return Err(Stop::declined("the net has too many places for a decision diagram"));
     }
     let rules = Rules::new(net, session.knowledge());
-    let orders = order::propose(net, &rules, session)?;
     let clock = Clock::new(session);
-    let space = trials::explore(net, &rules, orders, &clock)?;
+    let space = trials::explore(net, &rules, &clock)?;
     Ok(Checker::new(&task.net, space, &clock).answer_all(&task.questions)?)
 }

@@ -1,85 +1,162 @@
 //! Builds the reachable markings under several orders in turn, since no metric tells for sure which is good.
 //!
-//! Each trial keeps its diagram between turns. The budgets double, and the better ranked get larger ones.
+//! The trials stand on a ladder. Each round doubles the work that every rung allows, and a new order starts
+//! at the bottom. A trial climbs past another if it found more markings with the same work. It keeps its
+//! diagram between turns.
 
+use petrace_contract::Stop;
 use petrace_model::{Marking, PtNet, TokenGame};
 
 use crate::clock::{Clock, Halt, Outcome};
 use crate::diagram::{Exploration, Forest, Set};
-use crate::order::Order;
+use crate::order::{Order, Orders, Structure};
 use crate::rules::Rules;
 use crate::space::StateSpace;
 
-const FIRST_BUDGET: u64 = 1 << 17;
+/// For each rung from the top, how many doublings of work it lags behind.
+const LAGS: [usize; 8] = [0, 1, 2, 2, 3, 3, 4, 4];
+/// The rounds begin with enough doublings for the lowest rung to have a turn.
+const FIRST_ROUND: usize = 4;
+const FIRST_PROPOSALS: usize = 3;
+const LEAST_TURN: u64 = 1 << 12;
+/// When this many leaders have filled the memory, another is unlikely to fit.
+const MOST_FAILURES: usize = 3;
 
 struct Trial<'a> {
-    order: Order,
-    started: Option<(Forest<'a>, Exploration)>,
+    forest: Forest<'a>,
+    exploration: Exploration,
+    /// Its progress after each turn. Each turn doubles its work.
+    magnitudes: Vec<f64>,
 }
 
-impl<'a> Trial<'a> {
-    fn bytes(&self) -> usize {
-        self.started.as_ref().map_or(0, |(forest, _)| forest.bytes())
-    }
-
-    fn go_on(&mut self, rules: &Rules, initial: &Marking, clock: &'a Clock, memory: usize) -> Outcome<Set> {
-        let (forest, exploration) = match &mut self.started {
-            Some(started) => started,
-            None => {
-                let mut forest = Forest::new(&self.order.variables, clock);
-                let exploration = forest.start_exploration(rules.changing())?;
-                self.started.insert((forest, exploration))
-            }
-        };
-        forest.limit_memory(memory);
-        forest.explore(exploration, initial)
+impl Trial<'_> {
+    fn is_ahead_of(&self, other: &Self) -> bool {
+        self.magnitudes.iter().zip(&other.magnitudes).next_back().is_some_and(|(own, others)| own > others)
     }
 }
 
-/// `orders` are ranked, the best first.
-pub fn explore<'a>(
-    net: &'a PtNet,
+struct Ladder<'a, 'clock, 'link> {
     rules: &'a Rules,
-    orders: Vec<Order>,
-    clock: &'a Clock,
-) -> Outcome<StateSpace<'a>> {
-    let (memory, initial) = (clock.session().settings.memory, net.initial_marking());
-    let mut trials: Vec<_> = orders.into_iter().map(|order| Trial { order, started: None }).collect();
-    let mut budget = FIRST_BUDGET.max(16 * net.connections().count() as u64);
-    while !trials.is_empty() {
-        let mut rank = 0;
-        while rank < trials.len() {
-            let mut trial = trials.remove(rank);
-            // The others may hold a quarter of the memory. Beyond that, the worst ranked go.
-            while trials.iter().map(Trial::bytes).sum::<usize>() > memory / 4 {
-                trials.pop();
-            }
-            let room = memory - trials.iter().map(Trial::bytes).sum::<usize>();
-            clock.start_turn(if trials.is_empty() { u64::MAX } else { budget / (rank as u64 + 1) }, None);
-            let outcome = trial.go_on(rules, &initial, clock, room);
-            tracing::debug!(
-                order = trial.order.name,
-                work = clock.now(),
-                bytes = trial.bytes(),
-                "a turn ends"
-            );
-            match (outcome, trial.started) {
-                (Ok(reachable), Some((mut forest, _))) => {
-                    forest.limit_memory(memory);
-                    return Ok(StateSpace::new(net, rules, forest, reachable));
-                }
-                (Ok(_) | Err(Halt::TurnOver), started) => {
-                    trials.insert(rank.min(trials.len()), Trial { order: trial.order, started });
-                    rank += 1;
-                }
-                (Err(Halt::OutOfMemory), _) => {}
-                (Err(halt), _) => return Err(halt),
+    clock: &'a Clock<'clock, 'link>,
+    initial: Marking,
+    memory: usize,
+    first_turn: u64,
+    round: usize,
+    failures: usize,
+    /// The most promising first.
+    trials: Vec<Trial<'a>>,
+}
+
+type Finished<'a> = Option<(Forest<'a>, Set)>;
+
+pub fn explore<'a>(net: &'a PtNet, rules: &'a Rules, clock: &'a Clock) -> Result<StateSpace<'a>, Stop> {
+    let structure = Structure::new(net, rules, &clock.session());
+    let mut orders = Orders::new(&structure, &clock.session());
+    let mut ladder = Ladder {
+        rules,
+        clock,
+        initial: net.initial_marking(),
+        memory: clock.session().settings.memory,
+        first_turn: LEAST_TURN.max((net.places.len() + net.connections().count()) as u64),
+        round: FIRST_ROUND,
+        failures: 0,
+        trials: Vec::new(),
+    };
+    loop {
+        if let Some((mut forest, reachable)) = ladder.play_round(&mut orders)? {
+            forest.limit_memory(ladder.memory);
+            return Ok(StateSpace::new(net, rules, forest, reachable));
+        }
+        let Some(leader) = ladder.trials.first() else { return Err(Stop::OutOfMemory) };
+        let exponent = leader.exploration.magnitude / std::f64::consts::LN_10;
+        clock
+            .session()
+            .progress(format!("10^{exponent:.0} markings in {} nodes", leader.forest.node_count()));
+        ladder.round += 1;
+    }
+}
+
+impl<'a> Ladder<'a, '_, '_> {
+    fn play_round(&mut self, orders: &mut Orders) -> Result<Finished<'a>, Stop> {
+        for rung in 0..LAGS.len() {
+            if let Some(finished) = self.climb(rung)? {
+                return Ok(Some(finished));
             }
         }
-        let nodes: usize =
-            trials.iter().flat_map(|trial| &trial.started).map(|each| each.0.node_count()).sum();
-        clock.session().progress(format!("{nodes} nodes"));
-        budget = budget.saturating_mul(2);
+        // The first orders are worth more care than those that only might displace them.
+        let (proposals, effort) = match self.round {
+            FIRST_ROUND => (FIRST_PROPOSALS, self.work_after(FIRST_ROUND)),
+            round => (1, self.work_after(round - 1)),
+        };
+        for _ in 0..proposals {
+            let proposed = orders.propose(effort, &mut self.clock.session())?;
+            self.trials.truncate(LAGS.len() - proposed.len());
+            for order in proposed {
+                self.enter(&order)?;
+                if let Some(finished) = self.climb(self.trials.len() - 1)? {
+                    return Ok(Some(finished));
+                }
+            }
+        }
+        Ok(None)
     }
-    Err(Halt::OutOfMemory)
+
+    /// The work of a trial whose first turn was doubled this often.
+    fn work_after(&self, doublings: usize) -> u64 {
+        self.first_turn.saturating_mul(2u64.saturating_pow(doublings as u32))
+    }
+
+    fn enter(&mut self, order: &Order) -> Outcome<()> {
+        let mut forest = Forest::new(order, self.clock);
+        let exploration = forest.start_exploration(self.rules.changing())?;
+        self.trials.push(Trial { forest, exploration, magnitudes: Vec::new() });
+        Ok(())
+    }
+
+    /// Gives the trial on this rung, if any, the turns that are due to it there, and on each rung that it earns.
+    fn climb(&mut self, mut rung: usize) -> Outcome<Finished<'a>> {
+        while let Some(turns) = self.trials.get(rung).map(|trial| trial.magnitudes.len()) {
+            if turns + LAGS[rung] > self.round {
+                if rung == 0 || !self.trials[rung].is_ahead_of(&self.trials[rung - 1]) {
+                    break;
+                }
+                self.trials.swap(rung, rung - 1);
+                rung -= 1;
+                continue;
+            }
+            let mut trial = self.trials.remove(rung);
+            trial.forest.limit_memory(self.make_room(rung));
+            self.clock.start_turn(self.work_after(turns.saturating_sub(1)), None);
+            match trial.forest.explore(&mut trial.exploration, &self.initial) {
+                Ok(reachable) => {
+                    tracing::debug!(
+                        rung,
+                        turns,
+                        work = self.clock.now(),
+                        nodes = trial.forest.node_count(),
+                        "explored"
+                    );
+                    return Ok(Some((trial.forest, reachable)));
+                }
+                Err(Halt::TurnOver) => {
+                    trial.magnitudes.push(trial.exploration.magnitude);
+                    self.trials.insert(rung, trial);
+                }
+                Err(Halt::OutOfMemory) if rung > 0 => {}
+                Err(Halt::OutOfMemory) if self.failures + 1 < MOST_FAILURES => self.failures += 1,
+                Err(halt) => return Err(halt),
+            }
+        }
+        Ok(None)
+    }
+
+    /// The trials from this rung down may hold a quarter of the memory, and beyond that the lowest go. Gives
+    /// what all of them leave.
+    fn make_room(&mut self, rung: usize) -> usize {
+        let bytes = |trials: &[Trial]| trials.iter().map(|trial| trial.forest.bytes()).sum::<usize>();
+        while bytes(&self.trials[rung..]) > self.memory / 4 {
+            self.trials.pop();
+        }
+        self.memory.saturating_sub(bytes(&self.trials))
+    }
 }

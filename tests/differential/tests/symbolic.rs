@@ -6,15 +6,17 @@ use petrace_differential::{Campaign, audit, engine, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::{
-    ClassId, Measure, Net, NetFeature, Origin, PlaceId, PtNet, Query, QueryKind, Unit, UnitId, Units,
+    ClassId, Condition, Measure, Net, NetFeature, Origin, PlaceId, PtNet, Query, QueryKind, Sum, Unit,
+    UnitId, Units,
 };
 
 fn saturation() -> Engine {
     engine(petrace_symbolic::engines(), "saturation")
 }
 
+/// Random nets are so small that they would fit in a level or two, so here each place gets its own.
 fn campaign(kinds: &[QueryKind]) -> Campaign {
-    Campaign::new(saturation()).complete().kinds(kinds)
+    Campaign::new(saturation()).complete().kinds(kinds).option("width", 1).option("grouping", "none")
 }
 
 fn count(net: Sketch, measures: &[Measure], settings: Settings) -> Solo {
@@ -96,11 +98,17 @@ fn fair_ltl_is_decided_with_fair_counterexamples() {
 
 #[test]
 fn every_order_gives_the_same_answers() {
-    for order in ["auto", "force", "sloan", "units", "colours", "file"] {
-        campaign(&QueryKind::ALL).option("order", order).nets(150).run_on(|rng| {
-            let (net, graph) = random::bounded_net(rng, NetFeature::EVERY_ARC, 300);
-            (with_random_hints(rng, net), graph)
-        });
+    for order in ["auto", "multilevel", "force", "sloan", "units", "colours", "file"] {
+        for (grouping, width) in [("units", 1), ("invariants", 1), ("none", 1), ("none", 16), ("auto", 256)] {
+            let campaign = campaign(&QueryKind::ALL)
+                .option("order", order)
+                .option("grouping", grouping)
+                .option("width", width);
+            campaign.nets(50).run_on(|rng| {
+                let (net, graph) = random::bounded_net(rng, NetFeature::EVERY_ARC, 300);
+                (with_random_hints(rng, net), graph)
+            });
+        }
     }
 }
 
@@ -142,7 +150,7 @@ fn counts_outgrow_machine_words() {
 #[test]
 fn a_small_memory_gives_the_same_counts() {
     for memory in [1 << 30, 1 << 20] {
-        let options = Options::default().with("order", "file");
+        let options = Options::default().with("order", "file").with("width", 1);
         let counts = counts(families::kanban(20), Settings { options, memory, ..Settings::default() });
         assert_eq!(counts, ["805422366595", "11011894620034", "0", "20", "80"]);
     }
@@ -179,4 +187,47 @@ fn an_unbounded_net_ends_at_the_memory_limit() {
 fn a_net_without_places_has_one_marking() {
     let net = Sketch::of(&[], &[("one", "->"), ("two", "->")]);
     assert_eq!(counts(net, Settings::default()), ["1", "2", "0", "0", "0"]);
+}
+
+/// The engine's limit on the number of places rests on this.
+#[test]
+fn a_level_takes_less_than_a_kilobyte_of_stack() {
+    const LEVELS: usize = 5000;
+    let mut net = Sketch::default();
+    let places: Vec<_> = (0..LEVELS).map(|index| format!("p{index}")).collect();
+    places.iter().for_each(|name| _ = net.mark(name, 1));
+    net.transition("empty", &format!("{} -> taken", places.join(" ")));
+    net.transition("fill", &format!("taken -> {}", places.join(" ")));
+    let few = Condition::at_most(Sum::of(net.net.places.indices()), 1);
+    let queries =
+        Measure::ALL.map(Query::Count).into_iter().chain([Query::Reversible, Query::Reachable(few)]);
+    let task = task(Net::Pt(net.net), queries);
+    let options = Options::default().with("order", "file").with("grouping", "none").with("width", 1);
+    let run = move || {
+        let solo = saturation().run_solo(&task, Settings { options, ..Settings::default() });
+        let graph = Reference::explore(task.pt_net().unwrap(), 2).unwrap();
+        audit(&task, &solo.findings, None, &|query| Some(graph.verdict(query))).unwrap().decided
+    };
+    let thread = std::thread::Builder::new().stack_size(LEVELS << 10).spawn(run).unwrap();
+    assert_eq!(thread.join().unwrap(), 7);
+}
+
+#[test]
+fn a_poor_order_in_the_file_is_not_fatal() {
+    let mut net = Sketch::default();
+    for kind in ["think", "fork", "has_left", "eat"] {
+        (0..40).for_each(|seat| _ = net.place(&format!("{kind}{seat}")));
+    }
+    for (seat, next) in (0..40).map(|seat| (seat, (seat + 1) % 40)) {
+        net.mark(&format!("think{seat}"), 1);
+        net.mark(&format!("fork{seat}"), 1);
+        net.transition("take", &format!("think{seat} fork{seat} -> has_left{seat}"));
+        net.transition("eat", &format!("has_left{seat} fork{next} -> eat{seat}"));
+        net.transition("rest", &format!("eat{seat} -> think{seat} fork{seat} fork{next}"));
+    }
+    let deadlocks = |order: &str| {
+        let options = Options::default().with("order", order);
+        counts(net.clone(), Settings { options, work_limit: Some(500_000), ..Settings::default() }).remove(2)
+    };
+    assert_eq!([deadlocks("file"), deadlocks("auto")], ["", "1"]);
 }

@@ -39,12 +39,12 @@ impl Key {
         Self { first, second, tag: relation.raw() << OPERATION_BITS | operation as u32 }
     }
 
+    /// Nodes that were made together are visited together, so their buckets are kept side by side.
     #[inline]
     fn hash(self) -> usize {
-        let nodes = u64::from(self.first.raw()) << 32 | u64::from(self.second.raw());
-        let mixed = nodes.wrapping_add(u64::from(self.tag).wrapping_mul(0xd6e8_feb8_6659_fd93));
-        let product = u128::from(mixed) * 0x9e37_79b9_7f4a_7c15;
-        ((product >> 64) as u64 ^ (product as u64) >> 32) as usize
+        let rest = u64::from(self.second.raw()) << 32 | u64::from(self.tag);
+        let product = u128::from(rest ^ u64::from(self.first.raw() >> 8) << 16) * 0x9e37_79b9_7f4a_7c15;
+        ((product >> 64) as usize ^ (product as u64 >> 32) as usize).wrapping_add(self.first.index() / 8)
     }
 }
 

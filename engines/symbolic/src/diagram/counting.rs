@@ -40,6 +40,35 @@ impl Forest<'_> {
         Ok(ways.into_values().sum())
     }
 
+    /// The natural logarithm of the most markings that one workspace holds.
+    pub(super) fn unfinished_magnitude(&self) -> f64 {
+        let mut known = HashMap::default();
+        let magnitudes =
+            self.workspaces.iter().map(|workspace| self.magnitude(workspace.children(), &mut known));
+        magnitudes.fold(0.0, f64::max)
+    }
+
+    /// The natural logarithm of the number of paths from these nodes.
+    fn magnitude(&self, nodes: impl Iterator<Item = Node>, known: &mut HashMap<Node, f64>) -> f64 {
+        let (mut largest, mut multiple) = (0.0, 0.0);
+        for node in nodes {
+            let magnitude =
+                known.get(&node).copied().or((node == Node::END).then_some(0.0)).unwrap_or_else(|| {
+                    let magnitude = self.magnitude_below(node, known);
+                    *known.entry(node).or_insert(magnitude)
+                });
+            if magnitude > largest {
+                (largest, multiple) = (magnitude, multiple * f64::exp(largest - magnitude));
+            }
+            multiple += f64::exp(magnitude - largest);
+        }
+        largest + f64::ln(multiple)
+    }
+
+    fn magnitude_below(&self, node: Node, known: &mut HashMap<Node, f64>) -> f64 {
+        self.magnitude(self.store.edges(node).iter().map(|edge| edge.child), known)
+    }
+
     fn add_ways(&self, ways: &mut Ways, node: Node, guards: Relation, count: &BigUint) {
         if guards == Relation::IDENTITY || self.relations.level(guards) > 0 {
             *ways.entry((node, guards)).or_default() += count;

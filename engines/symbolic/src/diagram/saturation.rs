@@ -25,6 +25,8 @@ const ONE_STEP: bool = false;
 pub struct Exploration {
     level: usize,
     saturated: Set,
+    /// The logarithm of a lower bound on the markings found, which compares progress under different orders.
+    pub magnitude: f64,
 }
 
 impl Forest<'_> {
@@ -39,20 +41,24 @@ impl Forest<'_> {
         for (workspace, transitions) in self.workspaces.iter_mut().zip(by_level) {
             workspace.transitions = transitions;
         }
-        Ok(Exploration { level: 0, saturated: self.keep(Node::END) })
+        Ok(Exploration { level: 0, saturated: self.keep(Node::END), magnitude: 0.0 })
     }
 
     /// The markings reachable from `initial`. After a halt it can be called again, and goes on.
     pub fn explore(&mut self, exploration: &mut Exploration, initial: &Marking) -> Outcome<Set> {
         for level in exploration.level + 1..=self.variables.top() {
             let below = exploration.saturated.node();
-            let saturated = self.operate(|forest| {
+            exploration.saturated = self.operate(|forest| {
                 let value = forest.value_in(initial, level);
                 forest.workspaces[level].grow(value, below);
-                forest.saturate::<FORWARD>(level, Node::ANY)?;
+                forest.saturate::<FORWARD>(level, Node::ANY).inspect_err(|&halt| {
+                    if halt == Halt::TurnOver {
+                        exploration.magnitude = exploration.magnitude.max(forest.unfinished_magnitude())
+                    }
+                })?;
                 forest.finish_workspace(level)
             })?;
-            *exploration = Exploration { level, saturated };
+            exploration.level = level;
         }
         Ok(exploration.saturated.clone())
     }

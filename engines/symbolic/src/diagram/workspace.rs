@@ -1,7 +1,5 @@
 //! A node that is still growing. Firing recurses strictly downwards, so one for each level is enough.
 
-use std::collections::VecDeque;
-
 use super::Relation;
 use super::domain::Local;
 use super::relation::Move;
@@ -20,8 +18,8 @@ pub struct Workspace {
     cells: Vec<Cell>,
     /// The values that have a child.
     values: Vec<Local>,
-    /// The values whose child has grown since transitions were last fired from it.
-    pending: VecDeque<Local>,
+    /// The values whose child has grown since transitions were last fired from it, sorted.
+    pending: Vec<Local>,
     /// The transitions whose top level this is.
     pub transitions: Relation,
     /// For each value, the moves of those transitions that lead to it, reversed.
@@ -33,7 +31,7 @@ impl Default for Workspace {
         Self {
             cells: Vec::new(),
             values: Vec::new(),
-            pending: VecDeque::new(),
+            pending: Vec::new(),
             transitions: Relation::NOTHING,
             arrivals: Vec::new(),
         }
@@ -56,14 +54,15 @@ impl Workspace {
         if old.child == Node::EMPTY {
             self.values.push(value);
         }
-        if !old.is_pending {
-            self.pending.push_back(value);
+        if !old.is_pending && self.transitions != Relation::NOTHING {
+            self.pending.insert(self.pending.partition_point(|&other| other < value), value);
         }
     }
 
+    /// The value that was met last comes first. Going deep makes fewer short-lived nodes than going wide.
     #[inline]
     pub fn next_pending(&mut self) -> Option<Local> {
-        let value = self.pending.pop_front()?;
+        let value = self.pending.pop()?;
         self.cells[value.index()].is_pending = false;
         Some(value)
     }

@@ -4,10 +4,11 @@ use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
 use petrace_model::{PlaceId, PtNet};
 
-use super::hypergraph::{Hypergraph, Sequence};
+use super::grouping::Grouping;
+use super::hypergraph::Sequence;
 
 /// Unit by unit, depth first.
-pub fn by_units(net: &PtNet, graph: &Hypergraph) -> Sequence {
+pub fn by_units(net: &PtNet, variables: &Grouping) -> Sequence {
     let mut ranks: IndexVec<PlaceId, usize> = index_vec![0; net.places.len()];
     if let Some(tree) = &net.units {
         let (mut pending, mut rank) = (vec![tree.root], 0);
@@ -17,18 +18,22 @@ pub fn by_units(net: &PtNet, graph: &Hypergraph) -> Sequence {
             pending.extend(tree.units[unit].subunits.iter().rev());
         }
     }
-    sorted_by(graph, |place| ranks[place])
+    sorted_by(variables, |place| ranks[place])
 }
 
 /// Colour by colour, so that all that concerns one process or one resource lies together. A tuple goes with
-/// its first component in one sequence, and with its last in the other.
-pub fn by_colours(net: &PtNet, graph: &Hypergraph) -> impl Iterator<Item = Sequence> {
-    let colour = |place: PlaceId| net.origins.as_ref().map_or(&[][..], |origins| &origins[place].colour);
-    let by_first = sorted_by(graph, colour);
-    let by_last = sorted_by(graph, |place| colour(place).iter().rev().collect_vec());
-    [by_first, by_last].into_iter()
+/// its first component, or with its `last`.
+pub fn by_colours(net: &PtNet, variables: &Grouping, last: bool) -> Sequence {
+    sorted_by(variables, |place| {
+        let mut colour =
+            net.origins.as_ref().map(|origins| origins[place].colour.to_vec()).unwrap_or_default();
+        if last {
+            colour.reverse();
+        }
+        colour
+    })
 }
 
-fn sorted_by<K: Ord>(graph: &Hypergraph, key: impl Fn(PlaceId) -> K) -> Sequence {
-    graph.variables.indices().sorted_by_cached_key(|&variable| key(graph.variables[variable][0])).collect()
+fn sorted_by<K: Ord>(variables: &Grouping, key: impl Fn(PlaceId) -> K) -> Sequence {
+    variables.indices().sorted_by_cached_key(|&variable| key(variables[variable][0])).collect()
 }

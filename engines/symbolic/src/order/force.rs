@@ -4,7 +4,7 @@
 use index_vec::{IndexVec, index_vec};
 use petrace_contract::{Session, Stop};
 
-use super::hypergraph::{Hypergraph, Sequence, Variable, positions};
+use super::hypergraph::{Hypergraph, Sequence, Tie, Variable, positions};
 
 const MOST_ROUNDS: u64 = 200;
 const MOST_IDLE_ROUNDS: u64 = 5;
@@ -18,10 +18,11 @@ pub fn force(graph: &Hypergraph, mut sequence: Sequence, session: &mut Session) 
         session.work(size / 4)?;
         let positions = positions(&sequence);
         let mut pulls: IndexVec<Variable, (f64, f64)> = index_vec![(0.0, 0.0); sequence.len()];
-        for tie in &graph.ties {
+        for Tie { members: tie, weight } in &graph.ties {
+            let weight = *weight as f64;
             let centre = tie.iter().map(|&each| f64::from(positions[each])).sum::<f64>() / tie.len() as f64;
             for &variable in tie {
-                pulls[variable] = (pulls[variable].0 + centre, pulls[variable].1 + 1.0);
+                pulls[variable] = (pulls[variable].0 + weight * centre, pulls[variable].1 + weight);
             }
         }
         let targets: IndexVec<Variable, f64> =

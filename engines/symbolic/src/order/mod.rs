@@ -1,72 +1,196 @@
 //! Orders of variables, from the structure of the net. They decide how large a diagram gets, never what it
 //! holds.
+//!
+//! There are a few ways to group the places into variables, and many heuristics to order each grouping, some
+//! of them random. So orders are proposed on demand, and the longer a run lasts, the harder they are sought.
 
 mod declared;
 mod force;
+mod grouping;
 mod hypergraph;
+mod invariants;
+mod layout;
+mod multilevel;
+mod sifting;
 mod sloan;
 
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+use index_vec::IndexVec;
 use itertools::Itertools;
 use petrace_contract::{OptionKind, OptionSpec, Session, Stop};
-use petrace_model::{PlaceId, PtNet};
+use petrace_model::{HashSet, PlaceId, PtNet};
+use petrace_toolbox::linear::{PlaceInvariant, place_bounds, place_invariants};
 
-use self::force::force;
-use self::hypergraph::{Hypergraph, Sequence};
-use self::sloan::{Weights, sloan};
+use self::grouping::Grouping;
+use self::hypergraph::Sequence;
+use self::layout::{Heuristic, Layout};
 use crate::rules::Rules;
 
 pub const ORDER: OptionSpec = OptionSpec {
     name: "order",
-    summary: "Where the order of variables comes from; auto tries the best few of all",
-    kind: OptionKind::Choice(&["auto", "force", "sloan", "units", "colours", "file"]),
+    summary: "The heuristic that orders the variables; auto draws on them all",
+    kind: OptionKind::Choice(&["auto", "multilevel", "force", "sloan", "units", "colours", "file"]),
 };
 
-const MOST_TRIED: usize = 4;
+pub const GROUPING: OptionSpec = OptionSpec {
+    name: "grouping",
+    summary: "What makes places one variable; auto tries each",
+    kind: OptionKind::Choice(&["auto", "units", "invariants", "none"]),
+};
 
-pub struct Order {
-    pub name: String,
-    /// The places of each variable, from the bottom level up.
-    pub variables: Vec<Vec<PlaceId>>,
+pub const WIDTH: OptionSpec = OptionSpec {
+    name: "width",
+    summary: "Neighbouring variables share a level if they take at most about this many values together",
+    kind: OptionKind::Number { default: 256 },
+};
+
+const INVARIANT_WORK: u64 = 1 << 23;
+/// The search for one order ends after this many sequences in a row that were no better, or sooner if the
+/// variables are few.
+const MOST_PATIENCE: usize = 32;
+
+/// The places of each level, from the bottom up.
+pub type Order = Vec<Vec<PlaceId>>;
+
+/// What the heuristics know of the net.
+pub struct Structure<'a> {
+    net: &'a PtNet,
+    rules: &'a Rules,
+    invariants: Vec<PlaceInvariant>,
+    /// A proved bound where there is one, and otherwise a guess.
+    likely_bounds: IndexVec<PlaceId, f64>,
 }
 
-/// At least one order, the most promising first.
-pub fn propose(net: &PtNet, rules: &Rules, session: &mut Session) -> Result<Vec<Order>, Stop> {
-    let choice = session.settings.options.choice(&ORDER);
-    let (constant, changing): (Vec<_>, Vec<_>) =
-        net.places.indices().partition(|&place| rules.is_constant[place]);
-    let graph = Hypergraph::new(rules, changing.iter().map(|&place| vec![place]).collect());
+impl<'a> Structure<'a> {
+    pub fn new(net: &'a PtNet, rules: &'a Rules, session: &Session) -> Self {
+        let invariants = place_invariants(net, INVARIANT_WORK).unwrap_or_default();
+        let is_safe = net.units.as_ref().is_some_and(|units| units.declared_safe);
+        let fullest = net.places.iter().map(|place| place.initial).max().unwrap_or(0);
+        let likely = |(place, bound): (PlaceId, Option<u64>)| {
+            let proved =
+                bound.into_iter().chain(session.knowledge().bound(place)).chain(is_safe.then_some(1)).min();
+            proved.unwrap_or(fullest.max(2)).max(1) as f64
+        };
+        let likely_bounds = place_bounds(net, &invariants).into_iter_enumerated().map(likely).collect();
+        Self { net, rules, invariants, likely_bounds }
+    }
 
-    let mut seeds: Vec<(&str, Sequence)> = vec![("file", graph.variables.indices().collect())];
-    seeds.push(("units", declared::by_units(net, &graph)));
-    seeds.extend(declared::by_colours(net, &graph).map(|sequence| ("colours", sequence)));
-    for (distance, front) in [(1, 2), (1, 16)] {
-        session.work(graph.size())?;
-        seeds.push(("sloan", sloan(&graph, Weights { distance, front })));
+    /// Distinct, and the coarsest first.
+    fn groupings(&self, choice: &str) -> Vec<Grouping> {
+        let all = [
+            ("units", grouping::by_units(self.net, self.rules)),
+            ("invariants", grouping::by_invariants(self.net, self.rules, &self.invariants)),
+            ("none", grouping::single_places(self.rules)),
+        ];
+        let chosen = all.into_iter().filter(|each| choice == "auto" || choice == each.0);
+        chosen.map(|each| each.1).sorted_by_key(|variables| variables.len()).dedup().collect()
     }
-    let mut candidates = Vec::new();
-    for (name, seed) in seeds {
-        if matches!(choice, "auto" | "force") {
-            candidates.push((format!("force after {name}"), force(&graph, seed.clone(), session)?));
-        }
-        if choice == "auto" || choice == name {
-            candidates.push((name.to_owned(), seed));
-        }
+
+    fn heuristics(&self, choice: &str) -> VecDeque<Heuristic> {
+        let (has_colours, has_units) = (self.net.origins.is_some(), self.net.units.is_some());
+        let all = [
+            ("colours", Heuristic::Colours { last: false }, has_colours),
+            ("multilevel", Heuristic::Invariants, true),
+            ("sloan", Heuristic::Sloan, true),
+            ("multilevel", Heuristic::Transitions, true),
+            ("units", Heuristic::Units, has_units),
+            ("file", Heuristic::File, !has_colours),
+            ("multilevel", Heuristic::Neighbourhoods, true),
+            ("colours", Heuristic::Colours { last: true }, has_colours),
+            ("force", Heuristic::Force, true),
+        ];
+        let chosen =
+            all.into_iter().filter(|&(name, _, applies)| name == choice || (choice == "auto" && applies));
+        chosen.map(|each| each.1).collect()
     }
-    let ranked = candidates.into_iter().sorted_by_cached_key(|candidate| graph.total_span(&candidate.1));
-    let order = |(name, sequence): (String, Sequence)| {
-        let variables = sequence.into_iter().map(|variable| graph.variables[variable].clone());
-        Order { name, variables: variables.chain((!constant.is_empty()).then(|| constant.clone())).collect() }
-    };
-    let directed = ranked.map(|(name, sequence)| (name, directed(&graph, sequence)));
-    let distinct = directed.unique_by(|candidate| candidate.1.clone());
-    Ok(distinct.take(if choice == "auto" { MOST_TRIED } else { 1 }).map(order).collect())
 }
 
-/// The way up that puts the tops of the transitions lowest, where saturation fires them most cheaply.
-fn directed(graph: &Hypergraph, mut sequence: Sequence) -> Sequence {
-    let middle_twice = graph.ties.len() as u64 * (sequence.len() as u64).saturating_sub(1);
-    if graph.extents(&sequence).map(|(low, high)| low + high).sum::<u64>() > middle_twice {
-        sequence.reverse();
+/// The search for good sequences of one grouping.
+struct Search<'a> {
+    layout: Layout<'a>,
+    /// Those to use next. A random one joins the queue again.
+    heuristics: VecDeque<Heuristic>,
+    /// Found and not yet proposed, with their scores; the best last.
+    candidates: Vec<(f64, Sequence)>,
+    seen: HashSet<Sequence>,
+}
+
+pub struct Orders<'a> {
+    /// They take turns.
+    searches: VecDeque<Search<'a>>,
+    constant: Vec<PlaceId>,
+    polishes: bool,
+    width: f64,
+    rng: Rng,
+}
+
+impl<'a> Orders<'a> {
+    pub fn new(structure: &'a Structure, session: &Session) -> Self {
+        let (options, Structure { net, rules, .. }) = (&session.settings.options, structure);
+        let search = |variables| Search {
+            layout: Layout::new(structure, variables),
+            heuristics: structure.heuristics(options.choice(&ORDER)),
+            candidates: Vec::new(),
+            seen: HashSet::default(),
+        };
+        Self {
+            searches: structure.groupings(options.choice(&GROUPING)).into_iter().map(search).collect(),
+            constant: net.places.indices().filter(|&place| rules.is_constant[place]).collect(),
+            polishes: matches!(options.choice(&ORDER), "auto" | "multilevel"),
+            width: options.number(&WIDTH) as f64,
+            rng: Rng::with_seed(session.settings.seed),
+        }
     }
-    sequence
+
+    /// The best new sequence of the next grouping that about this much work finds, in both directions. The
+    /// first call always finds one.
+    pub fn propose(&mut self, effort: u64, session: &mut Session) -> Result<Vec<Order>, Stop> {
+        self.searches.rotate_left(1);
+        let Some(search) = self.searches.back_mut() else { return Ok(Vec::new()) };
+        let (deadline, mut idle) = (session.work_done().saturating_add(effort), 0);
+        let patience = (search.layout.variable_count() / 4).clamp(1, MOST_PATIENCE);
+        while idle < patience
+            && let Some(heuristic) = search.heuristics.pop_front()
+        {
+            if matches!(heuristic, Heuristic::Transitions | Heuristic::Invariants | Heuristic::Neighbourhoods)
+            {
+                search.heuristics.push_back(heuristic);
+            }
+            let rough = search.layout.sequence(heuristic, &mut self.rng, session)?;
+            let polished = self.polishes.then(|| search.layout.polish(rough.clone(), session)).transpose()?;
+            idle += 1;
+            if search.consider(polished.into_iter().chain([rough]), session)? {
+                idle = 0;
+            }
+            if session.work_done() > deadline {
+                break;
+            }
+        }
+        let Some((_, sequence)) = search.candidates.pop() else { return Ok(Vec::new()) };
+        let constant = (!self.constant.is_empty()).then(|| self.constant.clone());
+        let complete = |levels: Order| constant.iter().cloned().chain(levels).collect();
+        Ok(search.layout.levels(sequence, self.width).into_iter().dedup().map(complete).collect())
+    }
+}
+
+impl Search<'_> {
+    /// Keeps the best of some similar sequences, and tells whether no candidate is better.
+    fn consider(
+        &mut self,
+        similar: impl Iterator<Item = Sequence>,
+        session: &mut Session,
+    ) -> Result<bool, Stop> {
+        let scored = similar.map(|sequence| Ok((self.layout.score(&sequence, session)?, sequence)));
+        let scored: Vec<_> = scored.collect::<Result<_, Stop>>()?;
+        let best = scored.into_iter().min_by(|one, other| one.0.total_cmp(&other.0));
+        let Some((score, sequence)) = best.filter(|best| !self.seen.contains(&best.1)) else {
+            return Ok(false);
+        };
+        self.seen.extend([sequence.clone(), sequence.iter().rev().copied().collect()]);
+        let position = self.candidates.partition_point(|candidate| candidate.0 > score);
+        self.candidates.insert(position, (score, sequence));
+        Ok(position + 1 == self.candidates.len())
+    }
 }

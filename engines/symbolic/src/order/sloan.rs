@@ -8,12 +8,8 @@ use std::collections::BinaryHeap;
 
 use super::hypergraph::{Hypergraph, Sequence, Variable};
 
-/// How much a vertex's distance from the end counts, and how much its widening of the front.
-#[derive(Clone, Copy)]
-pub struct Weights {
-    pub distance: i64,
-    pub front: i64,
-}
+/// Widening the front by one vertex weighs as much as this many steps of distance from the end.
+const FRONT: i64 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
@@ -31,13 +27,12 @@ struct Sweep {
     statuses: Vec<Status>,
     priorities: Vec<i64>,
     queue: BinaryHeap<(i64, Reverse<usize>)>,
-    weights: Weights,
 }
 
-pub fn sloan(graph: &Hypergraph, weights: Weights) -> Sequence {
-    let variable_count = graph.variables.len();
+pub fn sloan(graph: &Hypergraph) -> Sequence {
+    let variable_count = graph.sizes.len();
     let mut neighbours = vec![Vec::new(); variable_count];
-    for tie in &graph.ties {
+    for tie in graph.ties.iter().map(|tie| &tie.members) {
         let vertex = neighbours.len();
         tie.iter().for_each(|variable| neighbours[variable.index()].push(vertex));
         neighbours.push(tie.iter().map(|variable| variable.index()).collect());
@@ -49,7 +44,6 @@ pub fn sloan(graph: &Hypergraph, weights: Weights) -> Sequence {
         statuses: vec![Status::Unseen; count],
         priorities: vec![0; count],
         queue: BinaryHeap::new(),
-        weights,
     };
     let mut numbered = Vec::new();
     for vertex in 0..variable_count {
@@ -81,9 +75,9 @@ impl Sweep {
     fn join_front(&mut self, vertex: usize) {
         if self.statuses[vertex] == Status::Queued {
             self.statuses[vertex] = Status::InFront;
-            self.raise(vertex, self.weights.front);
+            self.raise(vertex, FRONT);
             for at in 0..self.neighbours[vertex].len() {
-                self.raise(self.neighbours[vertex][at], self.weights.front);
+                self.raise(self.neighbours[vertex][at], FRONT);
             }
         }
     }
@@ -110,8 +104,7 @@ impl Sweep {
             if furthest <= depth {
                 for (vertex, distance) in reached {
                     let widening = self.neighbours[vertex].len() as i64 + 1;
-                    self.priorities[vertex] =
-                        self.weights.distance * distance - self.weights.front * widening;
+                    self.priorities[vertex] = distance - FRONT * widening;
                 }
                 return start;
             }
