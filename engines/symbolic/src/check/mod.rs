@@ -24,8 +24,8 @@ use crate::space::{StateSpace, size};
 
 const FIRST_BUDGET: u64 = 1 << 18;
 const BUDGET_GROWTH: u64 = 4;
-/// A trace may take this much work, or as much as all that came before it.
-const TRACE_BUDGET: u64 = 1 << 23;
+/// A trace may take this much work, or as much as the diagram did.
+const TRACE_BUDGET: u64 = 1 << 22;
 
 /// What a trace for a verdict would have to show.
 enum Lead<'a> {
@@ -44,11 +44,14 @@ pub struct Checker<'a, 'clock, 'link> {
     clock: &'a Clock<'clock, 'link>,
     solved: Solved<'a>,
     automata: HashMap<&'a Ltl, Automaton>,
+    /// Halved by each trace that outruns it, so that failed traces cannot hold up the verdicts for long.
+    trace_budget: u64,
 }
 
 impl<'a, 'clock, 'link> Checker<'a, 'clock, 'link> {
     pub fn new(net: &'a Net, space: StateSpace<'a>, clock: &'a Clock<'clock, 'link>) -> Self {
-        Self { net, space, clock, solved: Solved::default(), automata: HashMap::default() }
+        let trace_budget = TRACE_BUDGET.max(clock.now());
+        Self { net, space, clock, solved: Solved::default(), automata: HashMap::default(), trace_budget }
     }
 
     pub fn answer_all(&mut self, questions: &'a [Question]) -> Outcome<()> {
@@ -119,8 +122,11 @@ impl<'a, 'clock, 'link> Checker<'a, 'clock, 'link> {
         let (verdict, lead) = self.decide(query)?;
         let mut witness = None;
         if self.clock.session().settings.wants_traces {
-            self.clock.start_turn(TRACE_BUDGET.max(self.clock.now()), Some(*id));
-            witness = self.trace(query, lead).unwrap_or(None);
+            self.clock.start_turn(self.trace_budget, Some(*id));
+            match self.trace(query, lead) {
+                Ok(found) => witness = found,
+                Err(_) => self.trace_budget = FIRST_BUDGET.max(self.trace_budget / 2),
+            }
         }
         let evidence = match (witness, query) {
             (
