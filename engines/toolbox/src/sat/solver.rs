@@ -46,8 +46,8 @@ impl Default for Solver {
         cadical.set("factor", 0);
         // Few places are marked and few transitions fire, so false is the better first guess.
         cadical.set("phase", 0);
-        // Its search for lucky assignments would run on every one of thousands of small calls.
-        cadical.set("lucky", 0);
+        // These pay on one hard call, and would run again on each of thousands of easy ones.
+        ["lucky", "inprocessing"].into_iter().for_each(|name| _ = cadical.set(name, 0));
         cadical.clause1(Literal::TRUE.0);
         Self { cadical, variables: 1, literals: 0, charged: 0 }
     }
