@@ -36,7 +36,7 @@ impl Maximum {
             sums.push(Sum::default());
         }
         let bounds = (0..sums.len()).map(|index| (UNBOUNDED, true, index)).collect();
-        Self { question, sums, bounds, probe: Probe::FromAbove(0), patience: Patience::default() }
+        Self { question, sums, bounds, probe: Probe::FromAbove(0), patience: Patience::FAIR }
     }
 
     fn report(&self, run: Run, prover: &Prover, session: &mut Session) {

@@ -1,26 +1,23 @@
 //! The `state-equation` engine: each question is a job, and the job that has had the least work goes next.
 
+mod agenda;
 mod goal;
 mod groups;
 mod maximum;
 mod survey;
 mod tour;
 
-use std::collections::VecDeque;
-
 use petrace_contract::{Session, Stop, Task};
 use petrace_model::{Claim, Measure, PtNet, Query, Question, QuestionId, Sum, TokenGame, Trace, Witness};
 use petrace_toolbox::firing::CompiledNet;
 
+use self::agenda::{Agenda, Patience};
 use self::goal::Goal;
 use self::groups::{Liveness, Safety};
 use self::maximum::{Boundedness, Maximum};
 use self::survey::Survey;
 use self::tour::Tour;
-use crate::prover::{Prover, Reach, Refinements};
-
-/// A goal is given up once it has ended unsettled this often.
-const MOST_SETBACKS: u32 = 12;
+use crate::prover::{Prover, Refinements};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Progress {
@@ -31,50 +28,6 @@ enum Progress {
 
 trait Job {
     fn step(&mut self, prover: &mut Prover, session: &mut Session) -> Result<Progress, Stop>;
-}
-
-/// The budget for one goal, which grows with each attempt.
-#[derive(Clone, Copy, Default)]
-struct Patience {
-    attempts: u32,
-    setbacks: u32,
-}
-
-impl Patience {
-    fn budget(self, prover: &Prover) -> u64 {
-        (20_000 + 8 * prover.size).saturating_mul(3_u64.saturating_pow(self.attempts))
-    }
-
-    /// Takes note of a failed attempt.
-    fn after(&mut self, reach: &Reach) -> Progress {
-        self.attempts += 1;
-        self.setbacks += u32::from(matches!(reach, Reach::Unsettled(_)));
-        if self.setbacks.max(self.attempts / 2) < MOST_SETBACKS {
-            Progress::Continuing
-        } else {
-            Progress::Finished
-        }
-    }
-}
-
-/// Many goals of one question, by their positions, taken in turn.
-struct Agenda(VecDeque<(usize, Patience)>);
-
-impl Agenda {
-    fn of(count: usize) -> Self {
-        Self((0..count).map(|index| (index, Patience::default())).collect())
-    }
-
-    /// The next goal that is still `wanted`.
-    fn next(&mut self, mut wanted: impl FnMut(usize) -> bool) -> Option<(usize, Patience)> {
-        std::iter::from_fn(|| self.0.pop_front()).find(|entry| wanted(entry.0))
-    }
-
-    fn retry(&mut self, index: usize, mut patience: Patience, reach: &Reach) {
-        if patience.after(reach) == Progress::Continuing {
-            self.0.push_back((index, patience));
-        }
-    }
 }
 
 struct Entry<'a> {
@@ -102,7 +55,7 @@ pub fn run(task: &Task, session: &mut Session) -> Result<(), Stop> {
         let entry = |job| Entry { question: Some(question.id), job, spent: 0 };
         entries.extend(jobs_for(question, net).into_iter().map(entry));
     }
-    let head_start = Patience::default().budget(&prover);
+    let head_start = Patience::FAIR.budget(&prover);
     entries.push(Entry { question: None, job: Box::new(Survey::default()), spent: head_start });
     let mut next_exchange = 0;
     loop {

@@ -21,7 +21,7 @@ impl Job for Survey {
             return Ok(Progress::Finished);
         };
         self.places_done = place.index() + 1;
-        prover.tighten(prover.equation.tokens[place], Patience::default().budget(prover), session)?;
+        prover.tighten(prover.equation.tokens[place], Patience::FAIR.budget(prover), session)?;
         Ok(Progress::Continuing)
     }
 }

@@ -164,10 +164,7 @@ impl Tour {
                 && question == self.question
             {
                 suspects.sort_unstable();
-                let agenda = self.agenda.0.make_contiguous();
-                agenda.sort_by_key(|(group, patience)| {
-                    (patience.attempts, suspects.binary_search(group).is_err())
-                });
+                self.agenda.bring_forward(|group| suspects.binary_search(&group).is_ok());
             }
         }
     }

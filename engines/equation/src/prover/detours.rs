@@ -7,13 +7,50 @@
 use std::collections::BTreeMap;
 
 use index_vec::index_vec;
-use petrace_model::TransitionId;
+use petrace_contract::{Session, Stop};
+use petrace_model::{Condition, TransitionId};
 use petrace_toolbox::linear::{Literal, StateEquation};
 
 use super::ordering::{Counts, Stuck};
+use super::{Prover, Reach, Refined, Run};
 use crate::closure::Closure;
 
-pub fn increment(
+const MOST_DETOURS: usize = 24;
+
+impl Prover<'_> {
+    /// Follows a chain of increments until it leads nowhere, then starts another with a jump.
+    pub(super) fn take_detours(
+        &mut self,
+        goal: &Condition,
+        literal: Literal,
+        first: &(Counts, Stuck),
+        deadline: u64,
+        session: &mut Session,
+    ) -> Result<Option<Run>, Stop> {
+        let (mut guided, mut latest) = (literal, None);
+        for detour in 0..MOST_DETOURS {
+            let (counts, stuck) = latest.as_ref().unwrap_or(first);
+            let wants_increment = detour == 0 || self.random.u8(..4) > if latest.is_some() { 0 } else { 1 };
+            let (equation, random) = (&mut self.equation, &mut self.random);
+            let increment =
+                wants_increment.then(|| increment(equation, &self.lemmas.siphons, counts, stuck, random));
+            let Some(guess) = increment.flatten().or_else(|| jump(equation, counts, stuck, random)) else {
+                break;
+            };
+            guided = equation.solver.all(vec![guided, guess]);
+            session.work(self.size / 4)?;
+            match self.refine(goal, guided, deadline, session)? {
+                Refined::Settled(Reach::By(run)) => return Ok(Some(run)),
+                Refined::Settled(Reach::Never) => (guided, latest) = (literal, None),
+                Refined::Settled(_) => break,
+                Refined::Stuck(counts, stuck) => latest = Some((counts, stuck)),
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn increment(
     equation: &mut StateEquation,
     siphons: &Closure,
     counts: &Counts,
@@ -47,7 +84,7 @@ pub fn increment(
     Some(equation.solver.sum_at_least(terms, least).into())
 }
 
-pub fn jump(
+fn jump(
     equation: &mut StateEquation,
     counts: &Counts,
     stuck: &Stuck,

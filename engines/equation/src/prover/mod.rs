@@ -22,7 +22,6 @@ use crate::effort::{STEPS_PER_UNIT, charged, in_slices, size_within_memory};
 const INVARIANT_STEPS: u64 = 100;
 /// How many orders of a whole solution are tried.
 const ORDERS: usize = 8;
-const MOST_DETOURS: usize = 24;
 /// How often rounding errors may force a fresh start within one attempt.
 const MOST_FRESH_STARTS: usize = 3;
 
@@ -198,38 +197,6 @@ impl<'a> Prover<'a> {
             }
         }
         Ok(Reach::Unsettled(hint))
-    }
-
-    /// Follows a chain of increments until it leads nowhere, then starts another with a jump.
-    fn take_detours(
-        &mut self,
-        goal: &Condition,
-        literal: Literal,
-        first: &(Counts, Stuck),
-        deadline: u64,
-        session: &mut Session,
-    ) -> Result<Option<Run>, Stop> {
-        let (mut guided, mut latest) = (literal, None);
-        for detour in 0..MOST_DETOURS {
-            let (counts, stuck) = latest.as_ref().unwrap_or(first);
-            let wants_increment = detour == 0 || self.random.u8(..4) > if latest.is_some() { 0 } else { 1 };
-            let (equation, random) = (&mut self.equation, &mut self.random);
-            let increment = wants_increment
-                .then(|| detours::increment(equation, &self.lemmas.siphons, counts, stuck, random));
-            let Some(guess) = increment.flatten().or_else(|| detours::jump(equation, counts, stuck, random))
-            else {
-                break;
-            };
-            guided = equation.solver.all(vec![guided, guess]);
-            session.work(self.size / 4)?;
-            match self.refine(goal, guided, deadline, session)? {
-                Refined::Settled(Reach::By(run)) => return Ok(Some(run)),
-                Refined::Settled(Reach::Never) => (guided, latest) = (literal, None),
-                Refined::Settled(_) => break,
-                Refined::Stuck(counts, stuck) => latest = Some((counts, stuck)),
-            }
-        }
-        Ok(None)
     }
 
     /// Solves for `literal`, and refines until no solution is left, or one withstands every refinement.
