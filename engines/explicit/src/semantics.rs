@@ -105,6 +105,12 @@ pub trait Semantics {
         BigUint::from(1_u8)
     }
 
+    /// How many edges the labels stand for that [`Self::enabled`] has just `listed`. Under a symmetry it may list
+    /// only one of several that lead into the same orbit.
+    fn edge_count(&self, listed: usize) -> BigUint {
+        listed.into()
+    }
+
     /// The token game of a P/T net, for the techniques that read its structure. Its monitor knows the watched
     /// conditions and sums by the same ids.
     fn game(&self) -> Option<&Game<'_>> {

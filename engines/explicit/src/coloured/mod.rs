@@ -8,12 +8,14 @@ mod compile;
 mod difference;
 mod enabling;
 mod join;
+mod symmetry;
 mod watch;
 
 use std::hash::BuildHasher;
 
 use fastrand::Rng;
 use itertools::{EitherOrBoth, Itertools};
+use num_bigint::BigUint;
 use petrace_contract::Stop;
 use petrace_model::{Condition, Firing, Overflow, PlaceId, Question, Sum, Tokens, TransitionId};
 use rustc_hash::FxBuildHasher;
@@ -25,6 +27,7 @@ use compile::{Binding, Colour};
 use difference::{Change, Difference};
 use enabling::Enabling;
 use join::Visitor;
+use symmetry::Symmetry;
 use watch::Watch;
 
 /// The edges of one state may take this fraction of the memory.
@@ -45,6 +48,9 @@ pub(crate) struct ColouredSemantics<'a> {
     highest_peak: Tokens,
     enabling: Enabling<'a>,
     watch: Watch<'a>,
+    symmetry: Option<Symmetry<'a>>,
+    /// Under symmetry, how many bindings the labels listed last stand for.
+    bindings: BigUint,
     most_labels: usize,
     /// What a move changes, each in its place.
     effects: Vec<(PlaceId, Change)>,
@@ -84,6 +90,8 @@ impl<'a> ColouredSemantics<'a> {
             highest_peak: peaks.max().unwrap_or(0),
             enabling: Enabling::new(program),
             watch: Watch::new(program, questions),
+            symmetry: None,
+            bindings: BigUint::ZERO,
             most_labels: memory / EDGE_SHARE / size_of::<Edge<Label>>(),
             effects: Vec::new(),
             step: Vec::new(),
@@ -134,6 +142,14 @@ impl<'a> ColouredSemantics<'a> {
     }
 }
 
+#[inline]
+fn encode(symmetry: &mut Option<Symmetry>, changes: &[Change], code: &mut Vec<Word>) {
+    match symmetry {
+        Some(symmetry) => difference::encode(&symmetry.orbit(changes).representative, code),
+        None => difference::encode(changes, code),
+    }
+}
+
 /// A hash that is fit to be added up or exclusive-ored, which one round of the fast hasher is not.
 #[inline]
 fn scramble(value: impl std::hash::Hash) -> u64 {
@@ -170,18 +186,27 @@ impl Semantics for ColouredSemantics<'_> {
     }
 
     fn enabled(&mut self, labels: &mut Vec<Label>) -> Result<(), Stop> {
+        let mut peers = self.symmetry.as_mut().map(|symmetry| symmetry.peers(self.difference.changes()));
         for (transition, rule) in self.program.rules.iter_enumerated() {
             if !self.enabling.may_be_enabled(transition, &self.marking)? {
                 continue;
             }
             let start = labels.len();
-            if rule.join(&self.marking, &mut Lister { transition, labels, most_labels: self.most_labels })? {
+            let mut lister = Lister { transition, labels, most_labels: self.most_labels };
+            let overflows = match &mut peers {
+                Some(peers) => rule.join(&self.marking, &mut peers.sieve(rule, lister))?,
+                None => rule.join(&self.marking, &mut lister)?,
+            };
+            if overflows {
                 return Err(Stop::OutOfMemory);
             }
             labels[start..].sort_unstable();
             if labels.len() == start {
                 self.enabling.note_disabled(transition);
             }
+        }
+        if let Some(peers) = peers {
+            self.bindings = peers.bindings;
         }
         Ok(())
     }
@@ -244,7 +269,7 @@ impl Semantics for ColouredSemantics<'_> {
     }
 
     fn encode(&mut self, code: &mut Vec<Word>) -> Result<(), Stop> {
-        difference::encode(self.difference.changes(), code);
+        encode(&mut self.symmetry, self.difference.changes(), code);
         Ok(())
     }
 
@@ -254,7 +279,7 @@ impl Semantics for ColouredSemantics<'_> {
         self.step.clear();
         self.step.extend(self.effects.iter().map(|effect| effect.1));
         difference::compose(self.difference.changes(), &self.step, &mut self.target);
-        difference::encode(&self.target, code);
+        encode(&mut self.symmetry, &self.target, code);
         Ok(())
     }
 
@@ -270,5 +295,20 @@ impl Semantics for ColouredSemantics<'_> {
         while let Some(change) = self.step.pop() {
             self.apply(self.program.locate(change.cell).0, change);
         }
+    }
+
+    fn exploit_symmetry(&mut self, questions: &[Question]) -> bool {
+        self.symmetry = Symmetry::find(self.program, questions);
+        self.symmetry.is_some()
+    }
+
+    fn orbit_size(&mut self) -> BigUint {
+        self.symmetry
+            .as_mut()
+            .map_or(1_u8.into(), |symmetry| symmetry.orbit(self.difference.changes()).size())
+    }
+
+    fn edge_count(&self, listed: usize) -> BigUint {
+        if self.symmetry.is_some() { self.bindings.clone() } else { listed.into() }
     }
 }

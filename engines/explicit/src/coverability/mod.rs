@@ -43,7 +43,7 @@ pub const ENGINE: Engine = Engine {
         QueryKind::Bounded,
         QueryKind::Count,
     ],
-    accepts: &[NetFeature::ReadArcs],
+    accepts: &[NetFeature::Colours, NetFeature::ReadArcs],
     requires: &[],
     options: &[METHOD],
     cores: 1,

@@ -31,6 +31,7 @@ impl Census {
         self.counts.iter_mut().zip(found).for_each(|(count, more)| *count += more);
         if let Some(weighted) = &mut self.weighted {
             let orbit = semantics.orbit_size();
+            let found = [found[0].into(), semantics.edge_count(edges.len()), found[2].into()];
             weighted.iter_mut().zip(found).for_each(|(count, more)| *count += &orbit * more);
         }
         edges.iter().for_each(|edge| self.fired.insert(semantics.transition(&edge.label).index()));

@@ -26,6 +26,11 @@ const STUBBORN: OptionSpec = OptionSpec {
     summary: "prune with stubborn sets, where the questions allow and it pays",
     kind: OptionKind::Flag { default: true },
 };
+const SYMMETRY: OptionSpec = OptionSpec {
+    name: "symmetry",
+    summary: "store one marking of each orbit, where the net and the questions have a symmetry",
+    kind: OptionKind::Flag { default: true },
+};
 const GOALS: OptionSpec = OptionSpec {
     name: "goals",
     summary: "one search for all the questions, or ever longer searches for each on its own",
@@ -55,7 +60,7 @@ pub const ENGINE: Engine = Engine {
     ],
     accepts: &NetFeature::ALL,
     requires: &[],
-    options: &[ORDER, STUBBORN, GOALS],
+    options: &[ORDER, STUBBORN, SYMMETRY, GOALS],
     cores: 1,
     techniques: &[Technique::Explicit, Technique::StateCompression],
     run: dispatch::<Search>,
@@ -73,7 +78,8 @@ pub struct Search {
 
 impl Procedure for Search {
     fn run<S: Semantics>(mut semantics: S, task: &Task, session: &mut Session) -> Result<(), Stop> {
-        let has_orbits = semantics.exploit_symmetry(&task.questions);
+        let has_orbits =
+            session.settings.options.flag(&SYMMETRY) && semantics.exploit_symmetry(&task.questions);
         if has_orbits {
             session.note_technique(Technique::Symmetries);
         }

@@ -14,6 +14,7 @@ pub type Fields = u128;
 /// Where a binding keeps one scalar.
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
+    pub class: ClassId,
     /// The class's first colour, and how many it has.
     pub first: i64,
     pub size: u64,
@@ -63,7 +64,7 @@ impl<'net> Variables<'net> {
             let mask = size.checked_next_power_of_two()? - 1;
             let shift = if mask == 0 { 0 } else { used };
             used += mask.count_ones();
-            (used <= Fields::BITS).then_some(Field { first, size, shift, mask })
+            (used <= Fields::BITS).then_some(Field { class, first, size, shift, mask })
         };
         let variables = transition.variables.iter();
         let fields = variables.map(|each| each.sort.classes().into_iter().map(&mut field).collect());

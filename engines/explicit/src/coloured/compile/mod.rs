@@ -25,6 +25,7 @@ pub use shape::{Cell, Colour, Shape};
 const MOST_LISTED: u128 = 1 << 24;
 
 pub struct Program<'net> {
+    pub net: &'net ColouredNet,
     pub shapes: IndexVec<PlaceId, Shape>,
     pub initial: IndexVec<PlaceId, Spread>,
     pub rules: IndexVec<TransitionId, Rule<'net>>,
@@ -41,7 +42,7 @@ impl<'net> Program<'net> {
         let rules = net.transitions.iter().map(|each| Rule::new(net, each, &shapes)).try_collect()?;
         let inputs = net.flows().filter(|(_, flow)| !flow.take.summands().is_empty());
         let takers = Rows::new(net.places.len(), inputs.map(|(transition, flow)| (flow.place, transition)));
-        Ok(Self { shapes, initial, rules, takers })
+        Ok(Self { net, shapes, initial, rules, takers })
     }
 
     #[inline]

@@ -11,6 +11,7 @@ pub type Cell = u64;
 /// One scalar of a place's colours.
 #[derive(Clone, Copy, Debug)]
 pub struct Digit {
+    pub class: ClassId,
     /// The class's first colour, and how many it has.
     pub first: i64,
     pub size: u64,
@@ -50,7 +51,7 @@ impl Shape {
             let digit = |class: ClassId| {
                 let (first, size) = (*net.classes[class].colours().start(), net.classes[class].size());
                 stride /= size;
-                Digit { first, size, stride }
+                Digit { class, first, size, stride }
             };
             shapes.push(Self {
                 digits: place.sort.classes().into_iter().map(digit).collect(),
