@@ -60,7 +60,7 @@ impl<'net> Scalar<'net> {
                     .collect()
             }
             Term::Compare(comparison, left, right) => {
-                let pairs = compile(left).into_iter().zip(compile(right)).map(|pair| Box::new(pair.into()));
+                let pairs = compile(left).into_iter().zip(compile(right)).map(Into::into);
                 vec![Self::lexicographic(*comparison, pairs.collect())]
             }
             Term::Not(inner) => {
@@ -75,8 +75,8 @@ impl<'net> Scalar<'net> {
         }
     }
 
-    fn lexicographic(comparison: Comparison, pairs: Vec<Box<[Self; 2]>>) -> Self {
-        let mut pairs = pairs.into_iter().rev();
+    fn lexicographic(comparison: Comparison, pairs: Vec<[Self; 2]>) -> Self {
+        let mut pairs = pairs.into_iter().map(Box::new).rev();
         let last = pairs.next().map_or(Self::Constant(1), |pair| Self::Compare(comparison, pair));
         pairs.fold(last, |rest, pair| {
             let when_tied = |rest| Self::All(vec![Self::Compare(Comparison::Equal, pair.clone()), rest]);
