@@ -32,7 +32,10 @@ impl Tours {
     }
 
     pub fn add(&mut self, question: QuestionId, run: Trace) {
-        let Some(room) = self.room.checked_sub(run.steps.len()) else { return self.abandon(question) };
+        // A run that changes places is replayed firing by firing.
+        let is_followed = self.tour(question).is_some_and(|tour| !tour.verdict);
+        let size = run.steps.len().max(if is_followed { (run.firing_count() / 8) as usize } else { 0 });
+        let Some(room) = self.room.checked_sub(size) else { return self.abandon(question) };
         self.room = room;
         if let Some(Tour { runs: Some(runs), .. }) = self.tour(question) {
             runs.push(run);

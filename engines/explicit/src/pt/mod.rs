@@ -6,6 +6,7 @@ mod relaxation;
 mod stubborn;
 pub(crate) mod symmetric;
 
+use fixedbitset::FixedBitSet;
 use petrace_contract::{Fact, Knowledge, Stop};
 use petrace_model::{Condition, Firing, Marking, PlaceId, Sum, Tokens, TransitionId};
 use petrace_toolbox::firing::{CompiledNet, Game};
@@ -15,6 +16,9 @@ use packing::Packing;
 pub(crate) use relaxation::{Relaxation, Wish};
 pub(crate) use stubborn::StubbornSets;
 
+/// Sorting through a bit set is faster than by comparisons, up to this many bits for each enabled transition.
+const SIEVE_BITS_PER_LABEL: usize = 512;
+
 pub(crate) struct PtSemantics<'net> {
     game: Game<'net>,
     packing: Packing,
@@ -23,6 +27,8 @@ pub(crate) struct PtSemantics<'net> {
     /// The most tokens that each place has held.
     peaks: Marking,
     highest_peak: Tokens,
+    /// Empty between uses.
+    sieve: FixedBitSet,
 }
 
 impl<'net> PtSemantics<'net> {
@@ -31,6 +37,7 @@ impl<'net> PtSemantics<'net> {
             game: Game::new(net),
             packing: Packing::new(&net.initial, knowledge),
             code: Vec::new(),
+            sieve: FixedBitSet::with_capacity(net.transition_count()),
             peaks: net.initial.clone(),
             highest_peak: net.initial.iter().copied().max().unwrap_or(0),
         }
@@ -39,10 +46,15 @@ impl<'net> PtSemantics<'net> {
     #[inline]
     fn keep_code(&mut self) {
         if self.code.is_empty() {
-            self.code.push(0);
-            for (place, initial) in self.game.net().initial.iter_enumerated() {
-                self.packing.flip(&mut self.code, 0, place, self.game.marking()[place] ^ initial);
-            }
+            self.encode_afresh();
+        }
+    }
+
+    #[cold]
+    fn encode_afresh(&mut self) {
+        self.code.push(0);
+        for (place, initial) in self.game.net().initial.iter_enumerated() {
+            self.packing.flip(&mut self.code, 0, place, self.game.marking()[place] ^ initial);
         }
     }
 
@@ -106,9 +118,15 @@ impl Semantics for PtSemantics<'_> {
 
     #[inline]
     fn enabled(&mut self, labels: &mut Vec<TransitionId>) -> Result<(), Stop> {
-        let start = labels.len();
-        labels.extend_from_slice(self.game.enabled());
-        labels[start..].sort_unstable();
+        let (start, enabled) = (labels.len(), self.game.enabled());
+        if self.sieve.len() > SIEVE_BITS_PER_LABEL * enabled.len() {
+            labels.extend_from_slice(enabled);
+            labels[start..].sort_unstable();
+        } else {
+            enabled.iter().for_each(|transition| self.sieve.insert(transition.index()));
+            labels.extend(self.sieve.ones().map(TransitionId::new));
+            self.sieve.clear();
+        }
         Ok(())
     }
 
@@ -187,6 +205,12 @@ impl Semantics for PtSemantics<'_> {
 
     #[inline]
     fn encode_successor(&mut self, &transition: &TransitionId, code: &mut Vec<Word>) -> Result<(), Stop> {
+        if let [word] = self.code[..]
+            && let Some(word) = self.packing.patch_word(word, &self.game, transition)
+        {
+            code.push(word);
+            return Ok(());
+        }
         let start = code.len();
         self.encode(code)?;
         patch(&self.game, &mut self.packing, transition, code, start)

@@ -6,7 +6,8 @@
 
 use index_vec::{IndexVec, index_vec};
 use petrace_contract::Knowledge;
-use petrace_model::{Marking, PlaceId, Tokens};
+use petrace_model::{Marking, PlaceId, Tokens, TransitionId};
+use petrace_toolbox::firing::Game;
 
 use crate::Word;
 
@@ -62,6 +63,17 @@ impl Packing {
             Some(word) if bits <= field.mask => *word ^= bits << field.shift,
             _ => self.flip_widely(words, start, place, bits),
         }
+    }
+
+    /// The short cut for a code of one word: the code after firing, unless a count leaves its lowest field.
+    #[inline]
+    pub fn patch_word(&self, mut word: Word, game: &Game, transition: TransitionId) -> Option<Word> {
+        for effect in &game.net().effects[transition] {
+            let (field, tokens) = (self.lowest[effect.place], game.marking()[effect.place]);
+            let bits = tokens ^ effect.after(tokens).ok()?;
+            word ^= (bits <= field.mask && field.word == 0).then_some(bits << field.shift)?;
+        }
+        Some(word)
     }
 
     fn flip_widely(&mut self, words: &mut Vec<Word>, start: usize, place: PlaceId, bits: Tokens) {

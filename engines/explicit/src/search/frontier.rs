@@ -23,8 +23,8 @@ pub enum Frontier {
     Stack(Vec<StateId>),
     /// States are numbered in the order found, so a queue needs no memory.
     Queue(Range<usize>),
-    /// Of equally promising states, the newest comes first.
-    Heap(BinaryHeap<(Promise, StateId)>),
+    /// Of equally promising states, those of the latest expansion come first, in a random order.
+    Heap(BinaryHeap<(Promise, u64, StateId)>),
 }
 
 impl Frontier {
@@ -33,7 +33,7 @@ impl Frontier {
         match order {
             Order::Depth => Self::Stack(vec![StateId::INITIAL]),
             Order::Breadth => Self::Queue(0..1),
-            Order::Promise => Self::Heap([(Promise::default(), StateId::INITIAL)].into()),
+            Order::Promise => Self::Heap([(Promise::default(), 0, StateId::INITIAL)].into()),
         }
     }
 
@@ -42,7 +42,7 @@ impl Frontier {
         match self {
             Self::Stack(stack) => stack.pop(),
             Self::Queue(queue) => queue.next().map(StateId::new),
-            Self::Heap(heap) => heap.pop().map(|(_, state)| state),
+            Self::Heap(heap) => heap.pop().map(|(.., state)| state),
         }
     }
 
@@ -62,8 +62,9 @@ impl Frontier {
             }
             Self::Queue(queue) => queue.end = new.end,
             Self::Heap(heap) => {
+                let recency = (new.start as u64) << u32::BITS;
                 for state in new.map(StateId::new) {
-                    heap.push((judge(state)?, state));
+                    heap.push((judge(state)?, recency | u64::from(random.u32(..)), state));
                 }
             }
         }

@@ -8,7 +8,7 @@ use crate::pt::StubbornSets;
 
 /// Stubborn sets are judged after each so many states.
 const TRIAL: u64 = 512;
-/// They pay if they prune at least one edge in this many.
+/// They pay if they prune half of the edges, or one for this much work, that of a full expansion included.
 const WORTHWHILE: u64 = 12;
 const LONGEST_REST: u64 = 64 * TRIAL;
 
@@ -25,6 +25,7 @@ struct Record {
     tried: u64,
     enabled: u64,
     pruned: u64,
+    work: u64,
     /// The states still to expand in full, and how many the last rest was.
     resting: u64,
     last_rest: u64,
@@ -81,7 +82,9 @@ impl Pruning {
         if self.record.has_pruned {
             session.note_technique(Technique::StubbornSets);
         }
-        session.work(self.sets.take_work())
+        let work = self.sets.take_work();
+        self.record.work += work;
+        session.work(work)
     }
 }
 
@@ -92,9 +95,11 @@ impl Record {
         self.enabled += enabled;
         self.pruned += enabled - kept;
         if self.tried == TRIAL {
-            let paid = self.pruned * WORTHWHILE >= self.enabled;
+            let paid =
+                2 * self.pruned >= self.enabled || self.pruned * WORTHWHILE >= self.enabled + self.work;
             let rest = if paid { 0 } else { (4 * self.last_rest).clamp(TRIAL, LONGEST_REST) };
-            *self = Self { has_pruned: self.has_pruned, resting: rest, last_rest: rest, ..Self::default() };
+            let last_rest = rest.max(self.last_rest / 2);
+            *self = Self { has_pruned: self.has_pruned, resting: rest, last_rest, ..Self::default() };
         }
     }
 }

@@ -39,6 +39,14 @@ impl Arena {
         }
     }
 
+    #[inline]
+    pub fn has_code(&self, state: StateId, code: &[Word]) -> bool {
+        match *code {
+            [word] if self.stride == 1 && self.bounds.is_empty() => self.words[state.index()] == word,
+            _ => self.code(state) == code,
+        }
+    }
+
     /// Adds a code without trailing zeros, within `memory` bytes in all.
     #[inline]
     pub fn push(&mut self, code: &[Word], memory: usize) -> Result<StateId, Stop> {

@@ -2,6 +2,7 @@
 
 mod arena;
 mod packed;
+mod prefetch;
 
 use petrace_contract::Stop;
 

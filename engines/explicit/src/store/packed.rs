@@ -7,13 +7,20 @@ use petrace_contract::Stop;
 use rustc_hash::FxBuildHasher;
 
 use super::arena::Arena;
+use super::prefetch::Prefetcher;
 use super::{Codes, StateId, Store, Word};
+
+/// While a table is filled, its buckets are fetched this many states early.
+const LOOK_AHEAD: usize = 12;
+/// No state has this number.
+const UNKNOWN: StateId = StateId::from_raw_unchecked(u32::MAX);
 
 #[derive(Default)]
 pub struct PackedStore {
     arena: Arena,
     table: HashTable<StateId>,
     hashes: Vec<u64>,
+    prefetcher: Prefetcher,
 }
 
 impl PackedStore {
@@ -28,8 +35,15 @@ impl PackedStore {
         let rehash = |&state: &StateId| hash(self.arena.code(state));
         self.table = HashTable::new();
         self.table.try_reserve(capacity, rehash).map_err(|_| Stop::OutOfMemory)?;
+        let buckets = self.table.num_buckets();
         for state in (0..self.arena.count()).map(StateId::new) {
-            self.table.insert_unique(rehash(&state), state, rehash);
+            if state.index() + LOOK_AHEAD < self.arena.count() {
+                self.prefetcher.fetch(rehash(&(state + LOOK_AHEAD)));
+            }
+            let entry = self.table.insert_unique(rehash(&state), state, rehash);
+            if state == StateId::INITIAL {
+                self.prefetcher = Prefetcher::new(entry, buckets);
+            }
         }
         Ok(())
     }
@@ -42,16 +56,30 @@ impl Store for PackedStore {
             self.grow(codes.iter().len(), memory)?;
         }
         self.hashes.clear();
-        self.hashes.extend(codes.iter().map(hash));
-        for (code, &code_hash) in codes.iter().zip(&self.hashes) {
-            let known = self.table.find(code_hash, |&state| self.arena.code(state).iter().eq(code));
-            ids.push(if let Some(&state) = known {
-                state
-            } else {
-                let state = self.arena.push(code, memory.saturating_sub(self.table.allocation_size()))?;
-                self.table.insert_unique(code_hash, state, |&state| hash(self.arena.code(state)));
-                state
-            });
+        self.hashes.extend(codes.iter().map(hash).inspect(|&hash| self.prefetcher.fetch(hash)));
+        // Short loops with predictable branches, so that the processor overlaps their cache misses.
+        let start = ids.len();
+        ids.extend(
+            self.hashes.iter().map(|&hash| self.table.iter_hash(hash).next().copied().unwrap_or(UNKNOWN)),
+        );
+        for (code, id) in codes.iter().zip(&mut ids[start..]) {
+            let is_right = *id != UNKNOWN && self.arena.has_code(*id, code);
+            *id = if is_right { *id } else { UNKNOWN };
+        }
+        for ((code, &code_hash), id) in codes.iter().zip(&self.hashes).zip(&mut ids[start..]) {
+            if *id == UNKNOWN {
+                *id = match self.table.find(code_hash, |&state| self.arena.has_code(state, code)) {
+                    Some(&state) => state,
+                    None => {
+                        let state =
+                            self.arena.push(code, memory.saturating_sub(self.table.allocation_size()))?;
+                        *self
+                            .table
+                            .insert_unique(code_hash, state, |&state| hash(self.arena.code(state)))
+                            .get()
+                    }
+                };
+            }
         }
         Ok(())
     }
@@ -73,5 +101,11 @@ impl Store for PackedStore {
 
 #[inline]
 fn hash(code: &[Word]) -> u64 {
-    FxBuildHasher.hash_one(code)
+    match *code {
+        [word] => {
+            let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
+            FxBuildHasher.hash_one((product >> 64) as u64 ^ product as u64)
+        }
+        _ => FxBuildHasher.hash_one(code),
+    }
 }

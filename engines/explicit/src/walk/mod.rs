@@ -2,8 +2,10 @@
 //!
 //! Every walk looks out for all the open questions. Each has its own tactic and length; a guided one heads for
 //! one target, and may start from part of the best route to that target so far, which makes it hill climbing.
+//! Others set out from a landmark.
 
 mod guided;
+mod landmarks;
 mod pilots;
 mod route;
 mod schedule;
@@ -20,6 +22,7 @@ use crate::pt::Relaxation;
 use crate::{Procedure, Semantics, dispatch};
 use guided::Counting;
 pub(crate) use guided::Planning;
+use landmarks::Landmarks;
 use pilots::{Learned, Rarest};
 pub(crate) use pilots::{Newest, Pilot, Shuffled, Tournament, Uniform};
 use route::Move;
@@ -78,6 +81,7 @@ struct Expedition<S: Semantics> {
     schedule: Schedule,
     random: Rng,
     lore: HashMap<TargetId, Lore<S::Label>>,
+    landmarks: Landmarks<S::Label>,
     firings: IndexVec<TransitionId, u32>,
     relaxation: Option<Relaxation>,
     suggestions: Vec<Suggestion>,
@@ -94,6 +98,7 @@ impl Procedure for Walks {
             schedule: Schedule::default(),
             random,
             lore: HashMap::default(),
+            landmarks: Landmarks::new(task.net.transition_count()),
             firings: index_vec![0; task.net.transition_count()],
             relaxation: None,
             suggestions: Vec::new(),
@@ -137,6 +142,7 @@ impl<S: Semantics> Expedition<S> {
                 Ok(()) | Err(Stop::Overflow) => {}
                 stopped => return stopped,
             }
+            self.landmarks.note(&self.walker.semantics, &self.walker.route);
             let has_found = self.walker.sightings.finds > finds;
             if has_found {
                 tracing::trace!(?tactic, length, work, "a walk has found something");
@@ -176,8 +182,10 @@ impl<S: Semantics> Expedition<S> {
         let known = if focus.is_some() { lore.route.len() } else { 0 };
         let kept =
             [0, 0, known, random.usize(..=known), random.usize(known - known / 8..=known)][random.usize(..5)];
-        course.moves = course.moves.max(kept as u64 / 2);
-        walker.start(&lore.route[..kept], session)?;
+        let from_landmark = kept == 0 && tactic != Tactic::Counting && random.bool();
+        let known = if from_landmark { self.landmarks.draw(random) } else { &lore.route[..kept] };
+        course.moves = course.moves.max(known.len() as u64 / 2);
+        walker.start(known, session)?;
 
         let entrants = [2, 4, 8, 24][random.usize(..4)];
         let nearest = match (tactic, focus) {

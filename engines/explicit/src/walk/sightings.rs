@@ -13,7 +13,7 @@ use crate::tours::Tours;
 /// Records and hints are sent after this much work, and from then on whenever the work has grown by a quarter.
 const FIRST_REPORT: u64 = 1 << 12;
 /// The referee follows a tour that changes places firing by firing, so its moves must stay small.
-const MOST_TIMES_ON_TOUR: u64 = 16;
+const MOST_TIMES_ON_TOUR: u64 = 256;
 
 pub enum Sighting<Label> {
     Nothing,
@@ -183,7 +183,10 @@ impl<Label: Clone> Sightings<Label> {
             else {
                 continue;
             };
-            if let Some(Aim::Raise(sum)) = target.aim.filter(|_| session.settings.wants_traces) {
+            // Shortening is quadratic, and a record may soon be broken.
+            let is_worth_it = is_proved_most || (moves.len() as u64).pow(2) <= session.work_done();
+            if let Some(Aim::Raise(sum)) = target.aim.filter(|_| session.settings.wants_traces && is_worth_it)
+            {
                 moves = route::shorten(semantics, &moves, |at| Ok(at.value(sum) == best), session)
                     .unwrap_or(moves);
                 self.left(semantics);

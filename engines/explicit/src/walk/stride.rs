@@ -11,10 +11,11 @@ use crate::agenda::Aim;
 
 /// No route has more moves, however much memory there is.
 const LONGEST_ROUTE: usize = 1 << 21;
-/// A walk that keeps getting somewhere may go on for this many times its planned length.
+/// A walk that keeps getting somewhere may go on for up to this many times its planned length, once that is
+/// a small part of the work so far: at first, every tactic must have its turn.
 const MOST_EXTENSION: usize = 64;
 /// A walk may always take this much work, and otherwise a quarter of all the work before it.
-const LEAST_ALLOWANCE: u64 = 1 << 17;
+const LEAST_ALLOWANCE: u64 = 1 << 14;
 /// The most firings in one move, which keeps sources from flooding the counts.
 const MOST_TIMES: u64 = 1 << 32;
 
@@ -75,7 +76,8 @@ impl<S: Semantics> Walker<S> {
     ) -> Result<Option<(i128, usize)>, Stop> {
         let start = self.route.len();
         let planned = course.moves.min(self.longest_route as u64) as usize;
-        let latest = (start + planned * MOST_EXTENSION).min(self.longest_route);
+        let extension = (session.work_done() as usize / 8).clamp(2 * planned, MOST_EXTENSION * planned);
+        let latest = (start + extension).min(self.longest_route);
         let mut end = start + planned;
         let deadline = session.work_done().saturating_add(LEAST_ALLOWANCE.max(session.work_done() / 4));
         let measuring_interval = 1 + course.measuring_work as usize / 64;
