@@ -315,19 +315,21 @@ fn a_chain_of_a_hundred_thousand_places_lifts_without_deep_recursion() {
     assert_eq!(tally.witnesses, 1);
 }
 
-#[test]
-fn a_lasso_that_fills_a_removed_place_does_not_lift() {
-    let mut sketch = Sketch::of(&[("on", 1)], &[("stop", "on -> off log"), ("start", "off -> on")]);
+/// Switches on and off for ever, with these arcs to a place that nothing tests, and lifts that lasso.
+fn lifted_blinking(stop: &str, start: &str) -> Option<Option<Claim>> {
+    let mut sketch = Sketch::of(&[("on", 1), ("log", 5)], &[("stop", stop), ("start", start)]);
     let on = Ltl::State(Condition::at_least(Sum::of([sketch.place("on")]), 1));
-    let task =
-        task(Net::Pt(sketch.net), [Query::Ltl(Ltl::Finally(Ltl::Globally(on.into()).into()), Vec::new())]);
+    let stays_on = Query::Ltl(Ltl::Finally(Ltl::Globally(on.into()).into()), Vec::new());
+    let task = task(Net::Pt(sketch.net), [stays_on.clone()]);
     let derivation = only_derivation(&task);
-    let net = derivation.net.unwrap();
-    let graph = Reference::explore(net.as_pt().unwrap(), 10).unwrap();
+    let graph = Reference::explore(derivation.net.unwrap().as_pt().unwrap(), 10).unwrap();
     let lasso = repeating_witnesses(&mut Rng::with_seed(0), &graph).pop().unwrap();
-    assert_eq!(
-        net.replay(&derivation.questions[0].question.query, &lasso).unwrap().shows,
-        Some(Claim::truth(false))
-    );
-    assert_eq!(derivation.lift.apply(&task.net, lasso), Ok(None));
+    let lifted = derivation.lift.apply(&task.net, lasso).unwrap()?;
+    Some(task.net.replay(&stays_on, &lifted).unwrap().shows)
+}
+
+#[test]
+fn a_lasso_lifts_unless_it_fills_a_removed_place() {
+    assert_eq!(lifted_blinking("on -> off log", "off log! -> on"), Some(Some(Claim::truth(false))));
+    assert_eq!(lifted_blinking("on -> off log", "off -> on"), None);
 }

@@ -10,7 +10,7 @@ use petrace_model::{
 use serde::{Deserialize, Serialize};
 
 /// A run is not lifted if that takes more steps than this, or more looks at a transition.
-const MOST_EFFORT: u64 = 1 << 26;
+const MOST_EFFORT: u64 = 1 << 24;
 /// Replaying a repeated block fires it about this often, however often it repeats.
 const ROUNDS_REPLAYED: u64 = 4;
 
@@ -63,11 +63,11 @@ impl Reduction {
         let carries_back = writer.effort_left > 0
             && match (&mut witness, parent.as_pt()) {
                 (Witness::Path(trace), Some(parent)) if stops_short => fire_to_deadlock(parent, trace)?,
-                (Witness::Path(_) | Witness::Tour(_), _) => true,
-                (repeating, _) => !matches!(
-                    parent.replay(&Query::Bounded, repeating),
-                    Err(Rejection::OpenCycle | Rejection::NotMonotone)
-                ),
+                (Witness::Path(_), _) => true,
+                // The others are replayed firing by firing, however their repeats are folded.
+                (other, _) if other.traces().iter().any(|trace| trace.firing_count() > MOST_EFFORT) => false,
+                (Witness::Tour(_), _) => true,
+                (repeating, _) => repeats(parent, repeating),
             };
         Ok(carries_back.then_some(witness))
     }
@@ -97,6 +97,20 @@ impl Writer<'_> {
             }
         }
     }
+}
+
+/// Whether the lasso or pump is one in the parent too.
+fn repeats(parent: &Net, witness: &mut Witness) -> bool {
+    let holds = |witness: &Witness| {
+        !matches!(parent.replay(&Query::Bounded, witness), Err(Rejection::OpenCycle | Rejection::NotMonotone))
+    };
+    if holds(witness) {
+        return true;
+    }
+    // A removed place that the cycle resets repeats its counts from the second round on.
+    let Witness::Lasso { stem, cycle } = witness else { return false };
+    stem.steps.extend_from_slice(&cycle.steps);
+    holds(witness)
 }
 
 fn last_marking(net: &PtNet, trace: &Trace) -> Result<Marking, Rejection> {

@@ -48,8 +48,8 @@ pub struct PlaceState {
     pub producers: isize,
     /// How many transitions have an inhibitor or a reset arc here.
     irregular: isize,
-    /// May list transitions that have gone.
-    touching: Vec<TransitionId>,
+    /// Transitions, each with the position of its arc here. Some may have gone, or have dropped the arc.
+    touching: Vec<(TransitionId, usize)>,
     removed: bool,
     queued: bool,
 }
@@ -92,7 +92,7 @@ pub struct WorkingNet {
 }
 
 fn is_present(arc: &&Connection) -> bool {
-    **arc != Connection::to(arc.place)
+    arc.take | arc.put | arc.read != 0 || arc.reset || arc.inhibit.is_some()
 }
 
 pub fn may_raise(arc: &Connection) -> bool {
@@ -199,8 +199,9 @@ impl WorkingNet {
     }
 
     pub fn links(&self, place: PlaceId) -> impl Iterator<Item = (TransitionId, &Connection)> {
-        let touching = self.places[place].touching.iter();
-        touching.filter_map(move |&transition| Some((transition, self.arc(transition, place)?)))
+        self.places[place].touching.iter().filter_map(|&(transition, position)| {
+            Some((transition, self.transitions[transition].arcs.get(position).filter(is_present)?))
+        })
     }
 
     /// Whether the place has no capacity, inhibitor arc or reset arc.
@@ -221,8 +222,8 @@ impl WorkingNet {
     /// The arcs are sorted by place.
     fn add_transition(&mut self, arcs: Vec<Connection>, recipe: Recipe) {
         let transition = self.transitions.next_idx();
-        for arc in arcs.iter().filter(is_present) {
-            self.places[arc.place].touching.push(transition);
+        for (position, arc) in arcs.iter().enumerate().filter(|each| is_present(&each.1)) {
+            self.places[arc.place].touching.push((transition, position));
             self.account(arc, 1);
         }
         let recipe = self.recipes.push(recipe);
@@ -293,7 +294,7 @@ impl WorkingNet {
 
     /// Removes the place with all its arcs.
     pub fn remove_place(&mut self, place: PlaceId) {
-        for transition in std::mem::take(&mut self.places[place].touching) {
+        for (transition, _) in std::mem::take(&mut self.places[place].touching) {
             self.set_arc(transition, Connection::to(place));
         }
         self.places[place].removed = true;
@@ -322,10 +323,11 @@ impl WorkingNet {
             self.places[place].queued = false;
             if !self.places[place].removed {
                 links.clear();
-                links.extend(self.links(place).map(|(transition, arc)| (transition, *arc)));
-                let touching = &mut self.places[place].touching;
-                touching.clear();
-                touching.extend(links.iter().map(|link| link.0));
+                self.places[place].touching.retain(|&(transition, position)| {
+                    let arc = self.transitions[transition].arcs.get(position).filter(is_present);
+                    links.extend(arc.map(|arc| (transition, *arc)));
+                    arc.is_some()
+                });
                 return Some(place);
             }
         }

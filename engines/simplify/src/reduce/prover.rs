@@ -13,12 +13,14 @@ use super::numbering::Numbering;
 
 pub const LINEAR: OptionSpec = OptionSpec {
     name: "linear",
-    summary: "millions of steps that each search by the state equation may take; 0 for none",
+    summary: "millions of steps to spend on the state equation; 0 for none",
     kind: OptionKind::Number { default: 0 },
 };
 
-/// One proof may take this share of the steps.
-const PROOFS_PER_BUDGET: u64 = 8;
+/// One proof, or the walk, may take this share of a search's steps.
+const SHARES: u64 = 4;
+/// Setting a search up takes about this many steps for each node and arc.
+const STEPS_TO_SET_UP: u64 = 32;
 /// The solver's steps in a unit of a session's work.
 const STEPS_PER_UNIT: u64 = 8;
 /// A walk takes at most this many firings for each node of the net.
@@ -32,16 +34,21 @@ pub struct Prover<'a, 'race> {
     budget: u64,
 }
 
-/// What `search` finds with a prover for this net; nothing, if the state equation is not to be used.
+/// What `search` finds with a prover for this net; nothing, if there are too few steps left for one.
+///
+/// Each search gets half of what is left, so the later ones are not starved.
 pub fn with_prover<T: Default>(
     working: &WorkingNet,
     session: &mut Session,
     search: impl FnOnce(&mut Prover) -> Result<T, Stop>,
 ) -> Result<T, Stop> {
-    let budget = session.settings.options.number(&LINEAR).saturating_mul(1_000_000);
-    if budget <= working.size() as u64 * STEPS_PER_UNIT * PROOFS_PER_BUDGET {
+    let total = session.settings.options.number(&LINEAR).saturating_mul(1_000_000);
+    let budget = total.saturating_sub(session.work_done().saturating_mul(STEPS_PER_UNIT)) / 2;
+    let setting_up = working.size() as u64 * STEPS_TO_SET_UP;
+    if budget <= setting_up {
         return Ok(T::default());
     }
+    session.work(setting_up / STEPS_PER_UNIT)?;
     let numbering = &Numbering::new(working);
     let net = &numbering.net()?;
     match StateEquation::new(net, &numbering.facts().iter().collect(), session.settings.seed) {
@@ -71,9 +78,10 @@ impl Prover<'_, '_> {
                 unseen[reached.index()] = None;
                 left -= 1;
             }
-            if left == 0 || effort > self.budget / STEPS_PER_UNIT {
+            if left == 0 || effort > self.budget / SHARES {
                 break;
             }
+            self.session.work(1)?;
             match game.random_enabled(&mut random).filter(|_| step % (4 * nodes) != 0) {
                 Some(transition) if game.fire(transition).is_ok() => {
                     let arcs = self.net.transitions[transition].connections();
@@ -84,15 +92,16 @@ impl Prover<'_, '_> {
                     effort += self.net.places.len() as u64;
                 }
             }
-            self.session.work(1)?;
         }
+        self.budget = self.budget.saturating_sub(effort);
+        self.session.work(effort / STEPS_PER_UNIT)?;
         Ok(unseen.into_iter().flatten().collect())
     }
 
     /// True only if no reachable marking satisfies the condition.
     pub fn refutes(&mut self, condition: &Condition) -> Result<bool, Stop> {
         let before = self.equation.solver.work_done();
-        let limit = self.budget.saturating_sub(before).min(self.budget / PROOFS_PER_BUDGET);
+        let limit = self.budget.saturating_sub(before).min(self.budget / SHARES);
         let refuted = limit > 0
             && self.numbering.condition(condition).is_some_and(|goal| !self.equation.can_hold(&goal, limit));
         if refuted {

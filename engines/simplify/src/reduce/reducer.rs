@@ -81,7 +81,9 @@ impl<'a> Reducer<'a> {
                 *count += apply(&mut self.net, session)?;
             }
         }
-        self.net.places.indices().for_each(|place| self.net.enqueue(place));
+        if rules.iter().any(|rule| matches!(rule.scope, Scope::Place(_))) {
+            self.net.places.indices().for_each(|place| self.net.enqueue(place));
+        }
         let mut links = Vec::new();
         while let Some(place) = self.net.dequeue(&mut links) {
             session.work(1 + links.len() as u64)?;

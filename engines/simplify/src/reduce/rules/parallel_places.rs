@@ -23,7 +23,10 @@ const MOST_CANDIDATES: usize = 64;
 fn apply(net: &mut WorkingNet, place: PlaceId, links: &[Link]) -> bool {
     let Some((consumer, own)) = links.iter().find(|(_, arc)| arc.effect() < 0) else { return false };
     let is_candidate = |arc: &&Connection| arc.place != place && arc.effect() < 0 && net.is_plain(arc.place);
-    let is_followed = |other| follows(net, links, own, other) == Some(true);
+    let is_followed = |other: &Connection| {
+        net.places[other.place].producers <= net.places[place].producers
+            && follows(net, links, own, other) == Some(true)
+    };
     let fires = net.is_hidden(place)
         && net.arcs(*consumer).filter(is_candidate).take(MOST_CANDIDATES).any(is_followed);
     if fires {
