@@ -1,6 +1,8 @@
 //! The decision-diagram engine against the reference checker.
 #![cfg(feature = "symbolic")]
 
+use std::collections::BTreeMap;
+
 use petrace_contract::{Engine, Finding, Options, Settings, Solo, Stop};
 use petrace_differential::{Campaign, audit, engine, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
@@ -23,15 +25,18 @@ fn count(net: Sketch, measures: &[Measure], settings: Settings) -> Solo {
     saturation().run_solo(&task(Net::Pt(net.net), measures.iter().copied().map(Query::Count)), settings)
 }
 
-/// All five measures, in their order.
+fn claims(solo: Solo) -> BTreeMap<usize, String> {
+    let claim = |finding| match finding {
+        Finding::Answer(answer) => Some((answer.question.index(), answer.claim.to_string())),
+        _ => None,
+    };
+    solo.findings.into_iter().filter_map(claim).collect()
+}
+
+/// All five measures in their order, with nothing for one that is left open.
 fn counts(net: Sketch, settings: Settings) -> Vec<String> {
-    let mut counts = vec![String::new(); Measure::ALL.len()];
-    for finding in count(net, &Measure::ALL, settings).findings {
-        if let Finding::Answer(answer) = finding {
-            counts[answer.question.index()] = answer.claim.to_string();
-        }
-    }
-    counts
+    let mut claims = claims(count(net, &Measure::ALL, settings));
+    (0..Measure::ALL.len()).map(|measure| claims.remove(&measure).unwrap_or_default()).collect()
 }
 
 /// Units and colours that have nothing to do with the net's behaviour, as a hint may not.
@@ -112,27 +117,44 @@ fn every_order_gives_the_same_answers() {
     }
 }
 
+/// These memories are too small for the garbage, and barely hold the rest.
 #[test]
 fn answers_survive_garbage_collection() {
-    let net = families::kanban(2).net;
-    let graph = Reference::explore(&net, 5000).unwrap();
-    let (mut asked, mut decided) = (0, 0);
+    let net = families::kanban(5).net;
+    let options = Options::default().with("order", "file").with("width", 1);
+    let (mut compared, mut asked) = (0, 0);
     for seed in seeds(12) {
         let rng = &mut Rng::with_seed(seed);
         let mut draw = Queries { rng, places: net.places.len(), transitions: net.transitions.len() };
         let kinds = [
             QueryKind::Ctl,
             QueryKind::Ctl,
+            QueryKind::Ltl,
             QueryKind::Reachability,
             QueryKind::Reversible,
             QueryKind::Count,
         ];
         let task = task(Net::Pt(net.clone()), kinds.map(|kind| draw.query(kind)));
-        let solo = saturation().run_solo(&task, Settings { memory: 1 << 17, ..Settings::default() });
-        let tally = audit(&task, &solo.findings, None, &|query| Some(graph.verdict(query))).unwrap();
-        (asked, decided) = (asked + tally.asked, decided + tally.decided);
+        let claims = |memory| {
+            let settings = Settings {
+                options: options.clone(),
+                memory,
+                wants_traces: false,
+                work_limit: Some(1 << 21),
+                seed,
+            };
+            claims(saturation().run_solo(&task, settings))
+        };
+        let roomy = claims(1 << 30);
+        for memory in [64 << 10, 128 << 10, 256 << 10] {
+            asked += roomy.len();
+            for (question, claim) in claims(memory).into_iter().filter(|each| roomy.contains_key(&each.0)) {
+                assert_eq!(claim, roomy[&question], "seed {seed} in {memory} bytes");
+                compared += 1;
+            }
+        }
     }
-    assert!(decided * 10 >= asked * 9, "{decided} of {asked}");
+    assert!(compared * 2 > asked, "{compared} of {asked}");
 }
 
 #[test]
