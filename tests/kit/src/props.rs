@@ -9,7 +9,9 @@ pub fn to_formula(query: &Query, names: &Names) -> Option<String> {
     Some(match query {
         Query::Reachable(condition) => format!("EF ({})", writer.condition(condition)),
         Query::Invariant(condition) => format!("AG ({})", writer.condition(condition)),
-        Query::Bound(sum) if !sum.is_empty() => format!("bound({})", writer.sum(sum)),
+        Query::Bound(sum) if !sum.is_empty() && sum.places.iter().all(|term| term.1 > 0) => {
+            format!("bound({})", writer.sum(sum))
+        }
         Query::Ctl(formula) => writer.ctl(formula),
         // The second operand keeps a formula such as `X p` from being read as CTL.
         Query::Ltl(formula, fairness) if fairness.is_empty() => {
