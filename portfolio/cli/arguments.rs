@@ -67,7 +67,7 @@ pub(super) struct Files {
     #[arg(value_name = "FILE", required = true)]
     pub paths: Vec<PathBuf>,
     /// A property, such as 'AG !deadlock'; repeatable
-    #[arg(short = 'q', long = "query", value_name = "FORMULA", allow_hyphen_values = true)]
+    #[arg(short = 'q', long = "query", value_name = "FORMULA", allow_hyphen_values = true, value_parser = parse_formula)]
     pub formulas: Vec<String>,
 }
 
@@ -123,6 +123,10 @@ impl RaceOptions {
 pub(super) fn profile(name: &Path) -> Result<Input, InputError> {
     let built_in = name.to_str().and_then(|name| Some(Input::text(name, built_in(name)?)));
     built_in.map_or_else(|| Input::open(name), Ok)
+}
+
+fn parse_formula(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("write a formula, such as 'AG !deadlock'") } else { Ok(text.to_owned()) }
 }
 
 /// A bare number is in seconds.

@@ -68,7 +68,7 @@ fn show_features(console: &mut Console, features: &Features) -> Value {
     console.say(&format!("  tokens:      {} at first", size.tokens));
     if coloured {
         console
-            .say(&format!("  coloured:    yes; it unfolds to at most {:.3e} nodes", features.unfolded_nodes));
+            .say(&format!("  coloured:    yes; it unfolds to at most {:.0} nodes", features.unfolded_nodes));
     } else {
         console.say("  coloured:    no");
         console.say(&format!("  weights:     up to {}", size.largest_weight));

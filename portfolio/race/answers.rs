@@ -1,11 +1,13 @@
 //! From a worker's answer, past the referee, to a closed question.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use itertools::Itertools;
 use petrace_contract::{Answer, News};
 use petrace_model::{Claim, Measure, Query, QuestionId, Verdict};
 
+use super::docket::Case;
 use super::entrant::EntrantId;
 use super::referee::{self, Backing, Ruling};
 use super::standing::Change;
@@ -32,15 +34,29 @@ impl Race<'_> {
             let on_task = self.entrants.values_mut().filter(|entrant| entrant.is_on(&task));
             on_task.for_each(|entrant| entrant.release(question));
         }
-        if task
-            .carry_to_root(question, answer.claim.clone())
-            .is_some_and(|claim| self.standings[question].is_news(&claim))
+        let Some(claim) = task.carry_to_root(question, answer.claim.clone()) else { return };
+        let case = Case { entrant: id, engine, task, answer, claim };
+        if case.length().is_some() {
+            self.docket.file(case);
+        } else {
+            self.apply_ruling(id, engine, question, referee::judge(&case.task, engine, case.answer));
+        }
+    }
+
+    /// Starts the replays that there is room for.
+    pub(super) fn call_cases(&mut self) {
+        let at_once = self.terms.planner.cores + 1;
+        while let Some(case) =
+            self.docket.call(at_once, |case| self.standings[case.answer.question].is_news(&case.claim))
         {
-            self.run_errand(move || Message::Judged {
-                id,
-                engine,
-                question,
-                ruling: referee::judge(&task, engine, answer).into(),
+            let Case { entrant: id, engine, task, answer, .. } = case;
+            self.run_errand(move || {
+                let question = answer.question;
+                // A witness that names nodes which do not exist is wrong like any other.
+                let ruling = catch_unwind(AssertUnwindSafe(|| referee::judge(&task, engine, answer)));
+                let broke_down =
+                    |_| Ruling { accepted: None, complaint: Some("it cannot be replayed".to_owned()) };
+                Message::Judged { id, engine, question, ruling: ruling.unwrap_or_else(broke_down).into() }
             });
         }
     }

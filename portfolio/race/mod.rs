@@ -4,6 +4,7 @@
 //! errands on other threads, whose results come back as messages.
 
 mod answers;
+mod docket;
 mod entrant;
 mod memory;
 mod planning;
@@ -16,6 +17,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use docket::Docket;
 use entrant::{Entrant, EntrantId, State};
 use index_vec::IndexVec;
 use itertools::Itertools;
@@ -104,6 +106,7 @@ struct Race<'a> {
     measures: BTreeMap<QuestionId, Measure>,
     entrants: BTreeMap<EntrantId, Entrant>,
     next_entrant: EntrantId,
+    docket: Docket,
     inbox: mpsc::UnboundedSender<Message>,
     /// How many errands have not reported back.
     errands: usize,
@@ -131,6 +134,7 @@ pub(crate) async fn run(
             .collect(),
         entrants: BTreeMap::new(),
         next_entrant: EntrantId::new(0),
+        docket: Docket::default(),
         inbox,
         errands: 0,
         resident: 0,
@@ -176,6 +180,7 @@ impl Race<'_> {
         }
         self.entrants.retain(|_, entrant| entrant.state != State::Out || entrant.process.is_some());
         self.wake_simplifiers(!self.entrants.values().any(Entrant::is_racing));
+        self.call_cases();
         self.deal_turns();
         self.errands > 0
             || self.entrants.values().any(|entrant| entrant.is_racing() || entrant.process.is_some())
@@ -200,7 +205,8 @@ impl Race<'_> {
             Message::Worker(id, ProcessEvent::Ended(ending)) => self.receive_ending(id, ending),
             Message::Worker(id, ProcessEvent::Exited(exit)) => self.receive_exit(id, exit),
             Message::Judged { id, engine, question, ruling } => {
-                self.apply_ruling(id, engine, question, *ruling)
+                self.docket.adjourn(question);
+                self.apply_ruling(id, engine, question, *ruling);
             }
             Message::Classified(task, derived_by) => self.open_task(&task, derived_by),
             Message::ErrandPanicked(panic) => {

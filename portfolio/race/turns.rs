@@ -34,7 +34,7 @@ impl Race<'_> {
             }
         }
 
-        let service = |entrant: &Entrant| (entrant.used + first_turn).as_secs_f64() / entrant.weight();
+        let service = |entrant: &Entrant| (entrant.used + first_turn / 4).as_secs_f64() / entrant.weight();
         let waiting = self.entrants.iter().filter(|(_, entrant)| entrant.state == State::Waiting);
         let queue = waiting.map(|(&id, entrant)| (service(entrant), id)).collect_vec();
         for (_, id) in queue.into_iter().sorted_by(|one, other| one.0.total_cmp(&other.0)) {

@@ -51,6 +51,7 @@ fn bad_options_are_refused() {
         ["--memory", "4"],
         ["--jobs", "0"],
         ["-D", "N=3"],
+        ["-q", " "],
         ["--profile", "none"],
     ];
     for option in options {

@@ -13,7 +13,7 @@ use crate::prover::{Prover, Reach, Refinements};
 
 pub const EFFORT: OptionSpec = OptionSpec {
     name: "effort",
-    summary: "The work allowed for each part of a formula, in multiples of the net's size",
+    summary: "the work allowed for each part of a formula, in multiples of the net's size",
     kind: OptionKind::Number { default: 8 },
 };
 

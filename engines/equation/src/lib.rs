@@ -13,7 +13,7 @@ use petrace_model::{NetFeature, QueryKind};
 const STATE_EQUATION: Engine = Engine {
     name: "state-equation",
     family: "equation",
-    summary: "Refines the state equation until it has no solution, or one that fires",
+    summary: "refines the state equation until it has no solution, or one that fires",
     role: Role::Solver,
     questions: &[
         QueryKind::Reachability,
@@ -36,7 +36,7 @@ const STATE_EQUATION: Engine = Engine {
 
 const ATOMS: Engine = Engine {
     name: "atoms",
-    summary: "Replaces the parts of temporal formulas that the state equation shows to be constant",
+    summary: "replaces the parts of temporal formulas that the state equation shows to be constant",
     role: Role::Simplifier,
     questions: &[QueryKind::Ctl, QueryKind::Ltl, QueryKind::FairLtl],
     options: &[atoms::EFFORT],
@@ -46,7 +46,7 @@ const ATOMS: Engine = Engine {
 
 const STRUCTURE: Engine = Engine {
     name: "structure",
-    summary: "Applies theorems on siphons and traps, free choice, marked graphs and state machines",
+    summary: "applies theorems on siphons and traps, free choice, marked graphs and state machines",
     questions: &[QueryKind::Deadlock, QueryKind::Live],
     accepts: &[NetFeature::ReadArcs],
     options: &[],

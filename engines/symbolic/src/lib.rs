@@ -26,7 +26,7 @@ pub fn engines() -> Vec<Engine> {
 const SATURATION: Engine = Engine {
     name: "saturation",
     family: "symbolic",
-    summary: "Builds a decision diagram of all reachable markings, and answers every question on it",
+    summary: "builds a decision diagram of all reachable markings, and answers every question on it",
     role: Role::Solver,
     questions: &QueryKind::ALL,
     accepts: NetFeature::EVERY_ARC,

@@ -6,11 +6,11 @@ const fn refinement(name: &'static str, summary: &'static str) -> OptionSpec {
     OptionSpec { name, summary, kind: OptionKind::Flag { default: true } }
 }
 
-const TRAPS: OptionSpec = refinement("traps", "Require that marked traps stay marked");
-const CAUSALITY: OptionSpec = refinement("causality", "Require a cause for each firing, read arcs included");
-const INTEGERS: OptionSpec = refinement("integers", "Branch and cut until solutions are whole");
-const INDUCTION: OptionSpec = refinement("induction", "Require a last step that makes the goal true");
-const DETOURS: OptionSpec = refinement("detours", "Try other solutions when one does not fire");
+const TRAPS: OptionSpec = refinement("traps", "require that marked traps stay marked");
+const CAUSALITY: OptionSpec = refinement("causality", "require a cause for each firing, read arcs included");
+const INTEGERS: OptionSpec = refinement("integers", "branch and cut until solutions are whole");
+const INDUCTION: OptionSpec = refinement("induction", "require a last step that makes the goal true");
+const DETOURS: OptionSpec = refinement("detours", "try other solutions when one does not fire");
 
 #[derive(Clone, Copy)]
 pub struct Refinements {

@@ -23,7 +23,7 @@ use crate::dispatch;
 const LABEL: Engine = Engine {
     name: "label",
     family: "explicit",
-    summary: "Stores the whole reachability graph, and labels it for every question",
+    summary: "stores the whole reachability graph, and labels it for every question",
     role: Role::Solver,
     questions: &[QueryKind::Ctl, QueryKind::Live, QueryKind::Reversible],
     accepts: &NetFeature::ALL,
@@ -37,7 +37,7 @@ const LABEL: Engine = Engine {
 pub const ENGINES: &[Engine] = &[
     Engine {
         name: "ctl",
-        summary: "Checks CTL on the fly, visiting only the markings that the verdict depends on",
+        summary: "checks CTL on the fly, visiting only the markings that the verdict depends on",
         questions: &[QueryKind::Ctl],
         options: &[ctl::ORDER],
         run: dispatch::<ctl::OnTheFly>,
@@ -46,7 +46,7 @@ pub const ENGINES: &[Engine] = &[
     LABEL,
     Engine {
         name: "ltl",
-        summary: "Searches the product with an automaton for a fair run that violates an LTL formula",
+        summary: "searches the product with an automaton for a fair run that violates an LTL formula",
         questions: &[QueryKind::Ltl, QueryKind::FairLtl],
         options: &[ltl::RESTARTS],
         run: dispatch::<ltl::Emptiness>,
@@ -54,7 +54,7 @@ pub const ENGINES: &[Engine] = &[
     },
     Engine {
         name: "lasso",
-        summary: "Refutes LTL formulas by random runs that an automaton guides",
+        summary: "refutes LTL formulas by random runs that an automaton guides",
         questions: &[QueryKind::Ltl],
         techniques: &[Technique::Explicit, Technique::RandomWalk],
         run: dispatch::<ltl::RandomLassos>,
@@ -62,7 +62,7 @@ pub const ENGINES: &[Engine] = &[
     },
     Engine {
         name: "components",
-        summary: "Decides liveness and reversibility on the fly, by terminal components",
+        summary: "decides liveness and reversibility on the fly, by terminal components",
         questions: &[QueryKind::Live, QueryKind::Reversible],
         options: &[terminal_components::SHUFFLE],
         run: dispatch::<terminal_components::OnTheFly>,

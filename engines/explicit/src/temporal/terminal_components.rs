@@ -19,7 +19,7 @@ use crate::{Procedure, Semantics, StateId};
 
 pub const SHUFFLE: OptionSpec = OptionSpec {
     name: "shuffle",
-    summary: "Try each marking's successors in a random order",
+    summary: "try each marking's successors in a random order",
     kind: OptionKind::Flag { default: true },
 };
 

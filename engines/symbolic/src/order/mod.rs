@@ -30,19 +30,19 @@ use crate::rules::Rules;
 
 pub const ORDER: OptionSpec = OptionSpec {
     name: "order",
-    summary: "The heuristic that orders the variables; auto draws on them all",
+    summary: "the heuristic that orders the variables; auto draws on them all",
     kind: OptionKind::Choice(&["auto", "multilevel", "force", "sloan", "units", "colours", "file"]),
 };
 
 pub const GROUPING: OptionSpec = OptionSpec {
     name: "grouping",
-    summary: "What makes places one variable; auto tries each",
+    summary: "what makes places one variable; auto tries each",
     kind: OptionKind::Choice(&["auto", "units", "invariants", "none"]),
 };
 
 pub const WIDTH: OptionSpec = OptionSpec {
     name: "width",
-    summary: "Neighbouring variables share a level if they take at most about this many values together",
+    summary: "neighbouring variables share a level if they take at most about this many values together",
     kind: OptionKind::Number { default: 256 },
 };
 

@@ -21,7 +21,7 @@ pub use labelling::label;
 
 pub const ORDER: OptionSpec = OptionSpec {
     name: "order",
-    summary: "How to search; mixed takes another order in each round",
+    summary: "how to search; mixed takes another order in each round",
     kind: OptionKind::Choice(&["mixed", "breadth", "depth", "random", "guided"]),
 };
 

@@ -26,7 +26,7 @@ pub use random_lassos::RandomLassos;
 
 pub const RESTARTS: OptionSpec = OptionSpec {
     name: "restarts",
-    summary: "How many rounds start each search afresh in a random order, before one is kept to the end",
+    summary: "how many rounds start each search afresh in a random order, before one is kept to the end",
     kind: OptionKind::Number { default: 8 },
 };
 

@@ -17,7 +17,7 @@ use self::workbench::Workbench;
 pub const ENGINE: Engine = Engine {
     name: "reduce-coloured",
     family: "simplify",
-    summary: "Removes places and transitions of a coloured net, without unfolding it",
+    summary: "removes places and transitions of a coloured net, without unfolding it",
     role: Role::Simplifier,
     questions: &[QueryKind::Reachability, QueryKind::Deadlock, QueryKind::Bound],
     accepts: &[NetFeature::Colours],

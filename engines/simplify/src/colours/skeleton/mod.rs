@@ -18,7 +18,7 @@ use self::questions::Approximation;
 pub const ENGINE: Engine = Engine {
     name: "skeleton",
     family: "simplify",
-    summary: "Erases a coloured net's colours, which over-approximates its runs",
+    summary: "erases a coloured net's colours, which over-approximates its runs",
     role: Role::Simplifier,
     questions: &[
         QueryKind::Reachability,

@@ -26,14 +26,14 @@ use self::quotient::Quotient;
 
 const MERGE: OptionSpec = OptionSpec {
     name: "merge",
-    summary: "Merge colours that cannot be told apart, where the questions allow",
+    summary: "merge colours that cannot be told apart, where the questions allow",
     kind: OptionKind::Flag { default: true },
 };
 
 pub const ENGINE: Engine = Engine {
     name: "unfold",
     family: "simplify",
-    summary: "Unfolds a coloured net into a P/T net",
+    summary: "unfolds a coloured net into a P/T net",
     role: Role::Translator,
     questions: &QueryKind::ALL,
     accepts: &[NetFeature::Colours],
