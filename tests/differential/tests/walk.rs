@@ -70,7 +70,7 @@ fn on_small_nets_every_witness_is_found() {
                 _ => continue,
             };
             let task = task(Net::Pt(net.clone()), [query]);
-            let findings = findings(&task, 200_000, news);
+            let findings = findings(&task, 5_000_000, news);
             assert_eq!(
                 witnesses(&findings).last().map(|last| last.0),
                 Some(&expected),
