@@ -33,6 +33,25 @@ fn a_billion_firings_are_folded_and_replayed() {
 }
 
 #[test]
+fn no_family_takes_the_largest_count_for_a_limit() {
+    let starts_there = Sketch::of(&[("p", u64::MAX)], &[("feed", "-> p")]);
+    let gets_there =
+        Sketch::of(&[("s", 3)], &[("jump", &format!("s -> p*{}", u64::MAX / 3)), ("feed", "-> p")]);
+    let properties = format!("bound(p)\nstable_marking\nEF p > {}\nbounded", u64::MAX);
+    for net in [starts_there, gets_there] {
+        let folder = Folder::new().with_net("net.pnml", &net).with("net.props", &properties);
+        for family in ["simplify", "explicit", "symbolic", "equation", "sat", "prefix"] {
+            let (_, output) = folder.json(&["check", "net.pnml", "--engine", family, "--time", "300ms"]);
+            for (verdict, truth) in
+                column(&output, "verdict").into_iter().zip(["unbounded", "false", "true", "false"])
+            {
+                assert!(verdict == truth || verdict == "unknown", "{family}: {output:#}");
+            }
+        }
+    }
+}
+
+#[test]
 fn the_global_properties_go_by_name() {
     let names = ["one_safe", "quasi_live", "live", "reversible", "bounded", "stable_marking"];
     let folder = Folder::new().with("global.props", names.join("\n"));

@@ -27,7 +27,9 @@ fn apply(net: &mut WorkingNet, place: PlaceId, links: &[Link]) -> bool {
             }
         }
     }
-    let range = meet(range, net.places[place].range);
+    let mut range = meet(range, net.places[place].range);
+    // `Tokens::MAX` stands for no upper limit, so it must not pass for a constant count.
+    range.least = range.least.min(Tokens::MAX - 1);
     net.places[place].range = range;
 
     let mut changed = false;
