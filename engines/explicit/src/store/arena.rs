@@ -39,6 +39,16 @@ impl Arena {
         }
     }
 
+    /// The first address that reading the state's code will touch.
+    #[inline]
+    pub fn address(&self, state: StateId) -> usize {
+        if self.bounds.is_empty() {
+            self.words.as_ptr().wrapping_add(state.index() * self.stride).addr()
+        } else {
+            self.bounds.as_ptr().wrapping_add(state.index()).addr()
+        }
+    }
+
     #[inline]
     pub fn has_code(&self, state: StateId, code: &[Word]) -> bool {
         match *code {

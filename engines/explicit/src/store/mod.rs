@@ -3,6 +3,7 @@
 mod arena;
 mod packed;
 mod prefetch;
+mod recent;
 
 use petrace_contract::Stop;
 
@@ -60,6 +61,12 @@ impl Codes {
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Word]> {
         self.spans.iter().map(|&(start, end)| &self.words[start..end])
+    }
+
+    #[inline]
+    pub fn get(&self, position: usize) -> &[Word] {
+        let (start, end) = self.spans[position];
+        &self.words[start..end]
     }
 
     #[inline]

@@ -7,7 +7,8 @@ use petrace_contract::Stop;
 use rustc_hash::FxBuildHasher;
 
 use super::arena::Arena;
-use super::prefetch::Prefetcher;
+use super::prefetch::{Prefetcher, fetch_line};
+use super::recent::Recent;
 use super::{Codes, StateId, Store, Word};
 
 /// While a table is filled, its buckets are fetched this many states early.
@@ -19,7 +20,9 @@ const UNKNOWN: StateId = StateId::from_raw_unchecked(u32::MAX);
 pub struct PackedStore {
     arena: Arena,
     table: HashTable<StateId>,
-    hashes: Vec<u64>,
+    recent: Recent,
+    /// The codes of a batch that are not among the recent ones: their positions and hashes.
+    strangers: Vec<(usize, u64)>,
     prefetcher: Prefetcher,
 }
 
@@ -36,6 +39,7 @@ impl PackedStore {
         self.table = HashTable::new();
         self.table.try_reserve(capacity, rehash).map_err(|_| Stop::OutOfMemory)?;
         let buckets = self.table.num_buckets();
+        self.recent.fit(buckets);
         for state in (0..self.arena.count()).map(StateId::new) {
             if state.index() + LOOK_AHEAD < self.arena.count() {
                 self.prefetcher.fetch(rehash(&(state + LOOK_AHEAD)));
@@ -55,31 +59,33 @@ impl Store for PackedStore {
         if self.table.capacity() - self.table.len() < codes.iter().len() {
             self.grow(codes.iter().len(), memory)?;
         }
-        self.hashes.clear();
-        self.hashes.extend(codes.iter().map(hash).inspect(|&hash| self.prefetcher.fetch(hash)));
-        // Short loops with predictable branches, so that the processor overlaps their cache misses.
         let start = ids.len();
-        ids.extend(
-            self.hashes.iter().map(|&hash| self.table.iter_hash(hash).next().copied().unwrap_or(UNKNOWN)),
-        );
-        for (code, id) in codes.iter().zip(&mut ids[start..]) {
-            let is_right = *id != UNKNOWN && self.arena.has_code(*id, code);
-            *id = if is_right { *id } else { UNKNOWN };
-        }
-        for ((code, &code_hash), id) in codes.iter().zip(&self.hashes).zip(&mut ids[start..]) {
-            if *id == UNKNOWN {
-                *id = match self.table.find(code_hash, |&state| self.arena.has_code(state, code)) {
-                    Some(&state) => state,
-                    None => {
-                        let state =
-                            self.arena.push(code, memory.saturating_sub(self.table.allocation_size()))?;
-                        *self
-                            .table
-                            .insert_unique(code_hash, state, |&state| hash(self.arena.code(state)))
-                            .get()
-                    }
-                };
+        self.strangers.clear();
+        for (position, code) in codes.iter().enumerate() {
+            let code_hash = hash(code);
+            let seen = self.recent.guess(code_hash).filter(|&state| self.arena.has_code(state, code));
+            ids.push(seen.unwrap_or(UNKNOWN));
+            if seen.is_none() {
+                self.prefetcher.fetch(code_hash);
+                self.strangers.push((position, code_hash));
             }
+        }
+        // A short loop of its own, so that the processor overlaps the cache misses.
+        for &(_, code_hash) in &self.strangers {
+            self.table.iter_hash(code_hash).take(1).for_each(|&state| fetch_line(self.arena.address(state)));
+        }
+        for &(position, code_hash) in &self.strangers {
+            let code = codes.get(position);
+            let state = match self.table.find(code_hash, |&state| self.arena.has_code(state, code)) {
+                Some(&state) => state,
+                None => {
+                    let state = self.arena.push(code, memory.saturating_sub(self.table.allocation_size()))?;
+                    self.table.insert_unique(code_hash, state, |&state| hash(self.arena.code(state)));
+                    state
+                }
+            };
+            self.recent.note(code_hash, state);
+            ids[start + position] = state;
         }
         Ok(())
     }
