@@ -48,7 +48,7 @@ fn trace(trace: &Trace) -> Vec<String> {
     };
     let marking = match trace.marking.len() {
         0 => "no tokens".to_owned(),
-        ..=MOST_PLACES_SHOWN => trace.marking.iter().map(place).join(", "),
+        1..=MOST_PLACES_SHOWN => trace.marking.iter().map(place).join(", "),
         all => format!(
             "{} and {} more",
             trace.marking[..MOST_PLACES_SHOWN].iter().map(place).join(", "),

@@ -28,6 +28,8 @@ pub(super) struct Entrant {
     pub process: Option<Process>,
     /// The time of all its past turns.
     pub used: Duration,
+    /// Whether its rule lists it among the first, so that its first turn comes before any other's.
+    pub leads: bool,
     /// Rises with each answer, and fades with each turn.
     pub momentum: f64,
     /// How many questions and facts it was last started with.
@@ -60,6 +62,7 @@ impl Entrant {
             state: State::Waiting,
             process: None,
             used: Duration::ZERO,
+            leads: false,
             momentum: 0.0,
             started_with: (0, 0),
             progress: None,

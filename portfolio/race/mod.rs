@@ -24,6 +24,7 @@ use itertools::Itertools;
 use petrace_contract::{Finding, News, Role, Stop};
 use petrace_model::{Measure, Net, Question, QuestionId, Verdict};
 use petrace_strategies::Planner;
+use planning::Author;
 use referee::{Backing, Ruling};
 use standing::Standing;
 use task::Task;
@@ -93,8 +94,8 @@ enum Message {
         question: QuestionId,
         ruling: Box<Ruling>,
     },
-    /// A task is ready to be planned. Unless it is the root, an engine of this role derived it.
-    Classified(Arc<Task>, Option<Role>),
+    /// A task is ready to be planned. Only the root has no author.
+    Classified(Arc<Task>, Option<Box<Author>>),
     ErrandPanicked(String),
 }
 
@@ -208,7 +209,7 @@ impl Race<'_> {
                 self.docket.adjourn(question);
                 self.apply_ruling(id, engine, question, *ruling);
             }
-            Message::Classified(task, derived_by) => self.open_task(&task, derived_by),
+            Message::Classified(task, author) => self.open_task(&task, author.as_deref()),
             Message::ErrandPanicked(panic) => {
                 (self.announce)(Bulletin::EngineFault(format!("a finding could not be handled: {panic}")))
             }

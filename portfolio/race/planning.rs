@@ -6,9 +6,10 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
+use petrace_config::Entry;
 use petrace_contract::{Derivation, Fact, News, Role};
 use petrace_model::QuestionId;
 use petrace_strategies::{Features, PlannedEntry};
@@ -29,6 +30,13 @@ const SHARE_KEPT_AFTER_UNFOLDING: f64 = 0.125;
 /// A simplifier rests this many times as long as it has run.
 const REST_PER_WORK: u32 = 3;
 
+/// Who derived a task, in how much time, and with how many questions.
+pub(super) struct Author {
+    entry: Entry,
+    used: Duration,
+    questions: usize,
+}
+
 impl Race<'_> {
     fn plan(&self, task: &Task, features: &Features, questions: &BTreeSet<QuestionId>) -> Vec<PlannedEntry> {
         let open =
@@ -40,17 +48,32 @@ impl Race<'_> {
         plan.entries
     }
 
-    fn enter(&mut self, task: &Arc<Task>, entries: Vec<PlannedEntry>) {
+    /// The simplifier that derived the task, if it races there too, has nothing to add before there is news.
+    fn enter(&mut self, task: &Arc<Task>, entries: Vec<PlannedEntry>, author: Option<&Author>) {
+        let mut leaders = self.terms.planner.cores;
         for PlannedEntry { entry, questions } in entries.into_iter().filter(|each| !each.questions.is_empty())
         {
-            self.entrants.insert(self.next_entrant, Entrant::new(task.clone(), entry, questions));
+            let mut entrant = Entrant::new(task.clone(), entry, questions);
+            if let Some(author) = author.filter(|author| author.entry.same_job(&entrant.entry)) {
+                entrant.used = author.used;
+                entrant.started_with = (author.questions, task.subject.known().facts.len());
+                entrant.state = State::Resting { until: self.end_of_rest(author.used) };
+            } else if leaders > 0 {
+                entrant.leads = true;
+                leaders -= 1;
+            }
+            self.entrants.insert(self.next_entrant, entrant);
             self.next_entrant += 1;
         }
         self.cut_turns_short();
     }
 
+    fn end_of_rest(&self, worked: Duration) -> Instant {
+        Instant::now() + self.terms.planner.profile.first_turn + worked * REST_PER_WORK
+    }
+
     /// Plans the race on a task that has been classified.
-    pub(super) fn open_task(&mut self, task: &Arc<Task>, derived_by: Option<Role>) {
+    pub(super) fn open_task(&mut self, task: &Arc<Task>, author: Option<&Author>) {
         let features = task.features();
         let size = features.size;
         tracing::info!(
@@ -60,7 +83,7 @@ impl Race<'_> {
             task.queries.len()
         );
         let mut entries = self.plan(task, &features, &task.queries.keys().copied().collect());
-        match (derived_by, &task.origin) {
+        match (author.map(|author| author.entry.engine.role), &task.origin) {
             (Some(Role::Translator), Some(origin)) => {
                 let direct = self.entrants.values_mut().filter(|entrant| entrant.is_on(&origin.parent));
                 for entrant in direct
@@ -72,7 +95,7 @@ impl Race<'_> {
             (Some(_), Some(_)) => self.hand_over(task, &mut entries),
             _ => {}
         }
-        self.enter(task, entries);
+        self.enter(task, entries, author);
     }
 
     /// For each question that moves to `task`, and each job: the old worker goes on, or the new one starts.
@@ -123,6 +146,8 @@ impl Race<'_> {
         {
             return;
         }
+        let used = entrant.time_spent(Instant::now());
+        let author = Author { entry: entrant.entry.clone(), used, questions: derivation.questions.len() };
         entrant.derived.extend(derivation.questions.iter().map(|each| each.question.id));
 
         if role == Role::Simplifier {
@@ -142,7 +167,7 @@ impl Race<'_> {
                 .into_iter()
                 .for_each(|fact| self.receive_fact(&parent, fact));
         }
-        self.run_errand(move || Message::Classified(Task::derive(parent, derivation), Some(role)));
+        self.run_errand(move || Message::Classified(Task::derive(parent, derivation), Some(author.into())));
     }
 
     /// Shares a fact with every worker on the same net, and enters the engines that it now calls for.
@@ -167,18 +192,17 @@ impl Race<'_> {
             let entered = self.plan(task, &before, &questions);
             let mut entries = self.plan(task, &task.features(), &questions);
             entries.retain(|new| !entered.iter().any(|old| old.entry.same_job(&new.entry)));
-            self.enter(task, entries);
+            self.enter(task, entries, None);
         }
     }
 
     /// Lets a simplifier that has finished wait for news.
     pub(super) fn rest(&mut self, id: EntrantId) {
-        let now = Instant::now();
-        let first_turn = self.terms.planner.profile.first_turn;
+        let until = self.end_of_rest(
+            self.entrants.get(&id).map_or(Duration::ZERO, |each| each.time_spent(Instant::now())),
+        );
         let Some(entrant) = self.entrants.get_mut(&id) else { return };
-        entrant.change_state(State::Resting {
-            until: now + first_turn + entrant.time_spent(now) * REST_PER_WORK,
-        });
+        entrant.change_state(State::Resting { until });
         entrant.process.iter().for_each(|process| process.kill());
         std::mem::take(&mut entrant.derived).into_iter().for_each(|question| entrant.release(question));
     }

@@ -112,7 +112,11 @@ fn confirm(
         (Some(shown), _) => Err(Failure::Wrong(format!("it shows {shown}, not {claim}"))),
         (None, _) => Err(Failure::Wrong(format!("it does not show {claim}"))),
     };
-    match replay_at_root(task, question, witness.clone())? {
+    let at_root = match replay_at_root(task, question, witness.clone()) {
+        Err(Failure::Unverifiable) if task.origin.is_some() => None,
+        other => other?,
+    };
+    match at_root {
         Some(run) if run.1.shows.is_some() => {
             require(run.1.shows.as_ref(), claim)?;
             Ok(Confirmed::OnTheUsersNet(run))
@@ -153,7 +157,7 @@ fn describe(proof: Proof) -> &'static str {
 
 #[cfg(test)]
 mod tests {
-    use petrace_contract::{Carry, Derivation, DerivedQuestion, Lift};
+    use petrace_contract::{Carry, Derivation, DerivedQuestion, Lift, Recipe, RecipeId, Reduction};
     use petrace_kit::Sketch;
     use petrace_model::{Condition, Net, Query, Question, Sum, TransitionId};
 
@@ -209,8 +213,11 @@ mod tests {
 
     #[test]
     fn a_derived_witness_is_judged_on_the_users_net() {
-        let Witness::Path(both) = path(&[0, 1]) else { panic!() };
-        let lift = Lift::Sequences { prefix: Default::default(), sequences: vec![both].into() };
+        let fire = |index| Recipe::Fire(TransitionId::new(index));
+        let both = Recipe::Parts(vec![(RecipeId::new(0), 1), (RecipeId::new(1), 1)]);
+        let (recipes, transitions) = (vec![fire(0), fire(1), both].into(), vec![RecipeId::new(2)].into());
+        let lift =
+            Lift::Reduction(Reduction { recipes, prefix: vec![], transitions, fires_on_after: None }.into());
         assert_eq!(ruling(&tasks(Carry::Exact, lift).1, true, path(&[0])), (true, false));
         assert_eq!(ruling(&tasks(Carry::Exact, Lift::Identity).1, true, path(&[0])), (false, true));
     }

@@ -4,7 +4,7 @@
 //! short, so cheap answers come first; turns then grow with the time already spent. The others are paused
 //! by a signal and lose nothing.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use petrace_contract::{News, Settings};
@@ -34,7 +34,10 @@ impl Race<'_> {
             }
         }
 
-        let service = |entrant: &Entrant| (entrant.used + first_turn / 4).as_secs_f64() / entrant.weight();
+        let service = |entrant: &Entrant| match entrant.used {
+            Duration::ZERO if entrant.leads => 0.0,
+            used => (used + first_turn / 4).as_secs_f64() / entrant.weight(),
+        };
         let waiting = self.entrants.iter().filter(|(_, entrant)| entrant.state == State::Waiting);
         let queue = waiting.map(|(&id, entrant)| (service(entrant), id)).collect_vec();
         for (_, id) in queue.into_iter().sorted_by(|one, other| one.0.total_cmp(&other.0)) {

@@ -176,7 +176,7 @@ async fn relay_log(stderr: ChildStderr, engine: &'static str) -> String {
     {
         let text = String::from_utf8_lossy(line.trim_ascii());
         tracing::debug!("{engine}: {text}");
-        if !text.is_empty() && !text.starts_with("note:") {
+        if !text.is_empty() && !text.starts_with("note:") && !tells_of_no_memory(&last) {
             last = text.into_owned();
         }
         line.clear();
@@ -238,9 +238,14 @@ async fn relay_reports(
     }
 }
 
+/// What Rust and C++ print before they abort for a failed allocation.
+fn tells_of_no_memory(line: &str) -> bool {
+    line.starts_with("memory allocation of") || line.contains("bad_alloc")
+}
+
 impl Exit {
     fn from_status(status: ExitStatus, last_words: &str) -> Self {
-        if last_words.starts_with("memory allocation of") || last_words.contains("bad_alloc") {
+        if tells_of_no_memory(last_words) {
             Self::OutOfMemory
         } else if status.signal() == Some(Signal::SIGKILL as i32) {
             Self::Killed
