@@ -21,18 +21,18 @@ fn main() -> std::io::Result<()> {
     println!("check examples/mutex.pnml, start to exit: {:.1} ms", seconds * 1e3);
 
     fs::write(&file, to_pnml(&families::kanban(5)))?;
-    let seconds = median_seconds(5, || {
-        count(&file, &["--engine", "search", "--jobs", "1"], &KANBAN_5_STATES.to_string())
-    });
-    // The largest process so far is that search's worker, so this must come before anything larger.
-    let peak_bytes = getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as f64
-        * if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-    let states = f64::from(KANBAN_5_STATES);
-    println!(
-        "explicit search of Kanban, 5 cards: {:.2} million states/s, {:.1} bytes a state",
-        states / seconds / 1e6,
-        peak_bytes / states
-    );
+    // Only the peak over all processes so far can be had, so the smaller comes first.
+    for engine in ["search", "enumerate"] {
+        let options = ["--engine", engine, "--jobs", "1"];
+        let seconds = median_seconds(5, || count(&file, &options, &KANBAN_5_STATES.to_string()));
+        let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
+        let bytes =
+            getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as f64 * unit / f64::from(KANBAN_5_STATES);
+        let millions = f64::from(KANBAN_5_STATES) / seconds / 1e6;
+        println!(
+            "{engine} on Kanban, 5 cards: {millions:.2} million states/s, at most {bytes:.1} bytes a state"
+        );
+    }
 
     fs::write(&file, to_pnml(&families::kanban(100)))?;
     let seconds = median_seconds(5, || count(&file, &["--engine", "symbolic"], "17263002294682342171"));

@@ -16,6 +16,7 @@ mod store;
 mod temporal;
 mod tours;
 mod walk;
+mod word_parallel;
 
 use petrace_contract::Engine;
 
@@ -26,5 +27,9 @@ pub use store::{Codes, PackedStore, StateId, Store, Word};
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {
-    [&[walk::ENGINE, search::ENGINE, pt::symmetric::ENGINE, coverability::ENGINE], temporal::ENGINES].concat()
+    [
+        &[walk::ENGINE, search::ENGINE, pt::symmetric::ENGINE, word_parallel::ENGINE, coverability::ENGINE],
+        temporal::ENGINES,
+    ]
+    .concat()
 }

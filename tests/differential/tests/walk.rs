@@ -36,8 +36,9 @@ fn witnesses(findings: &[Finding]) -> Vec<(&Claim, &Witness)> {
         Finding::Answer(answer) => Some((&answer.claim, &answer.evidence)),
         _ => None,
     });
-    let witness =
-        |(claim, evidence)| if let &Evidence::Witness(ref it) = evidence { Some((claim, it)) } else { None };
+    fn witness<C>((claim, evidence): (C, &Evidence)) -> Option<(C, &Witness)> {
+        if let Evidence::Witness(witness) = evidence { Some((claim, witness)) } else { None }
+    }
     answers.filter_map(witness).collect()
 }
 

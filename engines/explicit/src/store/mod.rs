@@ -8,6 +8,7 @@ mod recent;
 use petrace_contract::Stop;
 
 pub use packed::PackedStore;
+pub(crate) use prefetch::fetch_line;
 
 /// A state's code is a sequence of these.
 pub type Word = u64;

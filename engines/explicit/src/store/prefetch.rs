@@ -31,11 +31,11 @@ impl Prefetcher {
 
 #[cfg(target_arch = "x86_64")]
 #[inline]
-pub(super) fn fetch_line(address: usize) {
+pub(crate) fn fetch_line(address: usize) {
     use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
     // SAFETY: every x86-64 processor has the instruction, and it never faults, whatever the address.
     unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address)) }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-pub(super) fn fetch_line(_address: usize) {}
+pub(crate) fn fetch_line(_address: usize) {}
