@@ -1,7 +1,7 @@
 //! Walks against the reference checker.
 #![cfg(feature = "explicit")]
 
-use petrace_contract::{Engine, Evidence, Finding, Hint, Link, News, Session, Settings, Task};
+use petrace_contract::{Answer, Engine, Evidence, Finding, Hint, Link, News, Session, Settings, Task};
 use petrace_differential::{Campaign, audit, engine, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Sketch, families};
@@ -32,14 +32,11 @@ fn findings(task: &Task, work: u64, news: Vec<News>) -> Vec<Finding> {
 }
 
 fn witnesses(findings: &[Finding]) -> Vec<(&Claim, &Witness)> {
-    let answers = findings.iter().filter_map(|finding| match finding {
-        Finding::Answer(answer) => Some((&answer.claim, &answer.evidence)),
+    let witnessed = findings.iter().filter_map(|finding| match finding {
+        Finding::Answer(Answer { claim, evidence: Evidence::Witness(witness), .. }) => Some((claim, witness)),
         _ => None,
     });
-    fn witness<C>((claim, evidence): (C, &Evidence)) -> Option<(C, &Witness)> {
-        if let Evidence::Witness(witness) = evidence { Some((claim, witness)) } else { None }
-    }
-    answers.filter_map(witness).collect()
+    witnessed.collect()
 }
 
 #[test]
