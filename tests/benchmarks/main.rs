@@ -22,7 +22,7 @@ fn main() -> std::io::Result<()> {
 
     fs::write(&file, to_pnml(&families::kanban(5)))?;
     // Only the peak over all processes so far can be had, so the smaller comes first.
-    for engine in ["search", "enumerate"] {
+    for engine in ["enumerate", "search"] {
         let options = ["--engine", engine, "--jobs", "1"];
         let seconds = median_seconds(5, || count(&file, &options, &KANBAN_5_STATES.to_string()));
         let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };

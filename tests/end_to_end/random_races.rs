@@ -6,6 +6,16 @@ use petrace_model::{NetFeature, Query, QueryKind};
 
 use crate::support::{Folder, column};
 
+/// By default one diagram answers all about a tiny net. Here most answers come from chains of derived tasks.
+const SIMPLIFY_FIRST: &str = r#"[[rule]]
+name = "simplify first"
+engines = [
+  { engine = "reduce", share = 100, options = { each = true, linear = 1 } },
+  { engine = "atoms", share = 50 },
+  { engine = "walk" }, { engine = "state-equation" }, { engine = "search" }, { engine = "pdr" },
+  { engine = "lasso" }, { engine = "ctl" }, { engine = "ltl" },
+]"#;
+
 #[test]
 fn every_verdict_is_the_references() {
     let seeds = 150 * std::env::var("PETRACE_SEEDS").map_or(1, |factor| factor.parse().unwrap());
@@ -23,9 +33,19 @@ fn every_verdict_is_the_references() {
             .filter_map(|query| Some((to_formula(query, &net.names)?, graph.verdict(query).to_string())));
         let (formulas, expected): (Vec<String>, Vec<String>) = asked.unzip();
         let folder = Folder::new().with_net("net.pnml", &net).with("net.props", formulas.join("\n"));
-        // One core makes the simplifiers finish first, so that most answers come from derived tasks.
-        let jobs = ["1", "4"][seed as usize % 2];
-        let (_, output) = folder.json(&["check", "net.pnml", "--jobs", jobs, "--seed", &seed.to_string()]);
+        let folder = folder.with("simplify-first.toml", SIMPLIFY_FIRST);
+        let (profile, jobs) =
+            [("simplify-first.toml", "1"), ("simplify-first.toml", "4"), ("default", "2")][seed as usize % 3];
+        let (_, output) = folder.json(&[
+            "check",
+            "net.pnml",
+            "--profile",
+            profile,
+            "--jobs",
+            jobs,
+            "--seed",
+            &seed.to_string(),
+        ]);
         assert_eq!(column(&output, "verdict"), expected, "seed {seed}: {output:#}");
     }
 }

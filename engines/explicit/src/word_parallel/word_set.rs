@@ -75,18 +75,21 @@ impl<const WORDS: usize> WordSet<WORDS> {
         false
     }
 
+    /// The new table's pages are touched in the order in which the old one's are given back, so the two are
+    /// never both whole in memory.
     #[cold]
     fn grow(&mut self, memory: usize) -> Result<(), Stop> {
-        let mut larger = Vec::new();
-        if 3 * size_of_val(&self.slots[..]) > memory
-            || larger.try_reserve_exact(2 * self.slots.len()).is_err()
-        {
+        if 2 * size_of_val(&self.slots[..]) > memory {
             return Err(Stop::OutOfMemory);
         }
-        huge_pages::advise(&mut larger);
-        larger.resize(2 * self.slots.len(), [0; WORDS]);
-        let old = std::mem::replace(&mut self.slots, larger);
-        old.into_iter().filter(|slot| slot[0] != 0).for_each(|marking| _ = self.insert(marking));
+        let larger = vec![[0; WORDS]; 2 * self.slots.len()];
+        let mut old = std::mem::replace(&mut self.slots, larger);
+        huge_pages::advise(&mut self.slots);
+        let portion = old.len() / 16;
+        while let Some(kept) = old.len().checked_sub(portion) {
+            old.drain(kept..).filter(|slot| slot[0] != 0).for_each(|marking| _ = self.insert(marking));
+            old.shrink_to_fit();
+        }
         Ok(())
     }
 }
