@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::harness::{Campaign, audit, engine, seeds, task};
 use petrace_contract::{Engine, Finding, Options, Settings, Solo, Stop};
-use petrace_differential::{Campaign, audit, engine, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::{

@@ -1,8 +1,8 @@
 #![cfg(feature = "explicit")]
 //! Search modulo the symmetries of P/T nets, against the reference checker.
 
+use crate::harness::{Campaign, audit, engine, task};
 use petrace_contract::{Engine, Settings};
-use petrace_differential::{Campaign, audit, engine, task};
 use petrace_kit::random::{self, Rng};
 use petrace_kit::{Reference, Sketch};
 use petrace_model::{Condition, Connection, Net, NetFeature, PlaceId, PtNet, Query, Transition, Verdict};

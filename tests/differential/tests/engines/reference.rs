@@ -1,6 +1,6 @@
 //! The reference checker and the checker of witnesses, against known figures and against each other.
 
-use petrace_differential::seeds;
+use crate::harness::seeds;
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{KarpMiller, Reference, Sketch, families};
 use petrace_model::{

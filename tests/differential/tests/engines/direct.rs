@@ -1,8 +1,8 @@
 //! The explicit engines on coloured nets as they are, against the naive unfolding.
 #![cfg(feature = "explicit")]
 
+use crate::harness::{Tally, audit, engine, seeds, task};
 use petrace_contract::{Options, Session, Settings, Technique};
-use petrace_differential::{Tally, audit, engine, seeds, task};
 use petrace_kit::KarpMiller;
 use petrace_kit::coloured::{self, ColouredReference, Liberties, NaiveUnfolding};
 use petrace_kit::random::Rng;

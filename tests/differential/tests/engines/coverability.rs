@@ -1,8 +1,8 @@
 //! The coverability engine against Karp and Miller's tree, and against the reference checker on bounded nets.
 #![cfg(feature = "explicit")]
 
+use crate::harness::{Campaign, Tally, audit, engine, seeds, task};
 use petrace_contract::{Engine, Evidence, Finding, Options, Settings, Stop};
-use petrace_differential::{Campaign, Tally, audit, engine, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{KarpMiller, Sketch};
 use petrace_model::{Condition, Measure, Net, NetFeature, Query, Sum, Verdict, Witness};

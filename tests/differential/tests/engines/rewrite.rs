@@ -1,8 +1,8 @@
 //! Formula rewriting keeps every verdict, on nets with and without deadlocks.
 #![cfg(feature = "simplify")]
 
+use crate::harness::{Campaign, Tally, audit, engine, seeds, task};
 use petrace_contract::{Engine, Fact, Finding, Settings, Task};
-use petrace_differential::{Campaign, Tally, audit, engine, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Sketch, families};
 use petrace_model::Quantifier::{All, Exists};

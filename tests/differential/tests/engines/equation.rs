@@ -1,8 +1,8 @@
 //! The `state-equation` and `atoms` engines.
 #![cfg(feature = "equation")]
 
+use crate::harness::{Campaign, Tally, audit, engine, seeds, task};
 use petrace_contract::{Fact, Finding, Options, Settings, Task};
-use petrace_differential::{Campaign, Tally, audit, engine, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{KarpMiller, Reference, Sketch, families};
 use petrace_model::{

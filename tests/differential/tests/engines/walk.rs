@@ -1,8 +1,8 @@
 //! Walks against the reference checker.
 #![cfg(feature = "explicit")]
 
+use crate::harness::{Campaign, audit, engine, seeds, task};
 use petrace_contract::{Answer, Engine, Evidence, Finding, Hint, Link, News, Session, Settings, Task};
-use petrace_differential::{Campaign, audit, engine, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Sketch, families};
 use petrace_model::{

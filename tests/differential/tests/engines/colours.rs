@@ -1,8 +1,8 @@
 //! Coloured nets: their firing rule, their unfolding and their skeleton, against the naive unfolding.
 #![cfg(feature = "simplify")]
 
+use crate::harness::{Tally, audit, engine, seeds, task};
 use petrace_contract::{Derivation, Fact, Finding, Options, Settings, Stop, Task, Technique};
-use petrace_differential::{Tally, audit, engine, seeds, task};
 use petrace_kit::coloured::{self, ColouredReference, Liberties, NaiveUnfolding};
 use petrace_kit::random::Rng;
 use petrace_kit::{KarpMiller, Reference};

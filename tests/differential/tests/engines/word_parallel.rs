@@ -1,8 +1,8 @@
 #![cfg(feature = "explicit")]
 //! Word-parallel counting against the reference checker.
 
+use crate::harness::{Campaign, engine, task};
 use petrace_contract::{Settings, Stop};
-use petrace_differential::{Campaign, engine, task};
 use petrace_kit::random::{self, Rng};
 use petrace_kit::{Reference, Sketch};
 use petrace_model::{Measure, Net, NetFeature, Place, Query};

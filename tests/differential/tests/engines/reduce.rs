@@ -7,8 +7,8 @@ mod nets;
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use crate::harness::{Campaign, audit, engine, seeds, task};
 use petrace_contract::{Derivation, Engine, Fact, Finding, Options, Session, Settings, Stop, Task};
-use petrace_differential::{Campaign, audit, engine, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::{

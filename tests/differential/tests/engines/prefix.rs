@@ -1,8 +1,8 @@
 #![cfg(feature = "prefix")]
 //! Complete finite prefixes against the reference checker.
 
+use crate::harness::{Campaign, audit, engine, seeds, task};
 use petrace_contract::{Settings, Stop};
-use petrace_differential::{Campaign, audit, engine, seeds, task};
 use petrace_kit::random::{self, Rng};
 use petrace_kit::{Reference, families};
 use petrace_model::{Condition, Net, NetFeature, Query, Verdict};

@@ -1,8 +1,8 @@
 #![cfg(feature = "sat")]
 //! The SAT family against the reference checker.
 
+use crate::harness::{Campaign, audit, engine, task};
 use petrace_contract::Settings;
-use petrace_differential::{Campaign, audit, engine, task};
 use petrace_kit::random::{self, Rng};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::{Condition, Net, NetFeature, PtNet, Query, QueryKind, Sum, Verdict};

@@ -1,8 +1,8 @@
 //! The explicit search against the reference checker.
 #![cfg(feature = "explicit")]
 
+use crate::harness::{Campaign, engine, task};
 use petrace_contract::{Engine, Finding, Options, Settings, Stop, Technique};
-use petrace_differential::{Campaign, engine, task};
 use petrace_kit::{Sketch, families};
 use petrace_model::{Claim, Condition, Measure, Net, Query, QueryKind, Sum};
 

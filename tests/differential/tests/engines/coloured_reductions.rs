@@ -1,8 +1,8 @@
 //! Structural reductions of coloured nets, against the naive unfoldings of the net before and after.
 #![cfg(feature = "simplify")]
 
+use crate::harness::{engine, seeds, task};
 use petrace_contract::{Derivation, Finding, Lift, Settings, Substitution, Task};
-use petrace_differential::{engine, seeds, task};
 use petrace_kit::coloured::{self, ColouredReference, Liberties};
 use petrace_kit::random::Rng;
 use petrace_model::{

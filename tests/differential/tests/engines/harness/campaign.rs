@@ -8,7 +8,7 @@ use petrace_kit::Reference;
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_model::{Condition, Net, NetFeature, PtNet, Query, QueryKind, Question, QuestionId, Verdict};
 
-use crate::{Tally, audit};
+use super::{Tally, audit};
 
 /// The engine of that name.
 pub fn engine(family: Vec<Engine>, name: &str) -> Engine {

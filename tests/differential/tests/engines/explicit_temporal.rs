@@ -1,8 +1,8 @@
 //! The explicit CTL, LTL, liveness and reversibility procedures.
 #![cfg(feature = "explicit")]
 
+use crate::harness::{Campaign, audit, seeds, task};
 use petrace_contract::{Engine, Evidence, Finding, Options, Settings, Solo, Stop, Task};
-use petrace_differential::{Campaign, audit, seeds, task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::Quantifier::{All, Exists};
@@ -12,7 +12,7 @@ use petrace_model::{
 };
 
 fn engine(name: &str) -> Engine {
-    petrace_differential::engine(petrace_explicit::engines(), name)
+    crate::harness::engine(petrace_explicit::engines(), name)
 }
 
 fn marked(sketch: &mut Sketch, place: &str, tokens: i128) -> Condition {

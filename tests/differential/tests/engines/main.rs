@@ -1,0 +1,22 @@
+//! Every engine against the reference checker, a module for each technique.
+
+mod automaton;
+mod coloured_reductions;
+mod colours;
+mod coverability;
+mod direct;
+mod equation;
+mod explicit_temporal;
+mod harness;
+mod linear;
+mod prefix;
+mod reduce;
+mod reference;
+mod rewrite;
+mod sat;
+mod search;
+mod structure;
+mod symbolic;
+mod symmetries;
+mod walk;
+mod word_parallel;
