@@ -21,7 +21,7 @@ pub use coloured::{
 pub use evidence::{Firing, PumpSegment, Rejection, Replayed, Step, Trace, Witness};
 pub use ids::{ClassId, PartitionId, PlaceId, QuestionId, TransitionId, UnitId, VariableId};
 pub use names::{Label, Names, Position};
-pub use net::{Net, NetFeature};
+pub use net::{Net, NetFeature, NetMarking};
 pub use property::{
     Coefficient, Condition, Ctl, Fairness, FairnessKind, GlobalProperty, Ltl, Measure, Quantifier, Query,
     QueryKind, Question, Sum,

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ColouredNet, Firing, PlaceId, PtNet, Query, Rejection, Replayed, Sort, Value, Witness, evidence,
+    ColouredMarking, ColouredNet, Firing, FiringError, Holding, Marking, PlaceId, PtNet, Query, Rejection,
+    Replayed, Sort, Sum, TokenGame, Transfer, TransitionId, Value, Witness, evidence,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,5 +94,84 @@ impl Net {
     pub fn find_colour(&self, place: PlaceId, words: &[&str]) -> Option<Value> {
         let net = self.as_coloured()?;
         net.find_colour(&net.places.get(place)?.sort, words)
+    }
+}
+
+/// A marking of a net of any kind. The part for the other kind is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct NetMarking {
+    plain: Marking,
+    coloured: ColouredMarking,
+}
+
+/// Evaluates `$body` on the net of its own kind, and on that kind's part of the marking.
+macro_rules! on_either_kind {
+    ($net:ident = $any:expr, $marking:ident => $body:expr) => {
+        match $any {
+            Net::Pt($net) => {
+                let NetMarking { plain: $marking, .. } = $marking;
+                $body
+            }
+            Net::Coloured($net) => {
+                let NetMarking { coloured: $marking, .. } = $marking;
+                $body
+            }
+        }
+    };
+}
+
+/// For those who step through a net of any kind, and can spare a branch for each call.
+impl TokenGame for Net {
+    type Marking = NetMarking;
+
+    fn transition_count(&self) -> usize {
+        Self::transition_count(self)
+    }
+
+    fn initial_marking(&self) -> NetMarking {
+        NetMarking {
+            plain: self.as_pt().map(PtNet::initial_marking).unwrap_or_default(),
+            coloured: self.as_coloured().map(ColouredNet::initial_marking).unwrap_or_default(),
+        }
+    }
+
+    fn is_enabled(&self, marking: &NetMarking, transition: TransitionId) -> bool {
+        on_either_kind!(net = self, marking => net.is_enabled(marking, transition))
+    }
+
+    fn firings(&self, marking: &NetMarking, transition: TransitionId, most: usize) -> Vec<Firing> {
+        on_either_kind!(net = self, marking => net.firings(marking, transition, most))
+    }
+
+    fn fire(&self, marking: &mut NetMarking, firing: &Firing) -> Result<(), FiringError> {
+        on_either_kind!(net = self, marking => net.fire(marking, firing))
+    }
+
+    fn value(&self, marking: &NetMarking, sum: &Sum) -> i128 {
+        on_either_kind!(net = self, marking => net.value(marking, sum))
+    }
+
+    fn holdings(&self, marking: &NetMarking) -> Vec<Holding> {
+        on_either_kind!(net = self, marking => net.holdings(marking))
+    }
+
+    fn is_monotone(&self) -> bool {
+        self.as_pt().is_none_or(PtNet::is_monotone)
+    }
+
+    fn transfers(&self, firing: &Firing) -> Result<Vec<Transfer>, FiringError> {
+        match self {
+            Self::Pt(net) => net.transfers(firing),
+            Self::Coloured(net) => net.transfers(firing),
+        }
+    }
+
+    fn extrapolate(&self, from: &NetMarking, to: &NetMarking, times: u64) -> Option<NetMarking> {
+        let mut further = NetMarking::default();
+        match self {
+            Self::Pt(net) => further.plain = net.extrapolate(&from.plain, &to.plain, times)?,
+            Self::Coloured(net) => further.coloured = net.extrapolate(&from.coloured, &to.coloured, times)?,
+        }
+        Some(further)
     }
 }

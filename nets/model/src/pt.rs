@@ -255,6 +255,10 @@ impl TokenGame for PtNet {
         connections.iter().all(|connection| self.window(connection).contains(marking[connection.place]))
     }
 
+    fn firings(&self, marking: &Marking, transition: TransitionId, most: usize) -> Vec<Firing> {
+        if most > 0 && self.is_enabled(marking, transition) { vec![transition.into()] } else { Vec::new() }
+    }
+
     fn fire(&self, marking: &mut Marking, firing: &Firing) -> Result<(), FiringError> {
         self.fire_transition(marking, firing.transition)
     }

@@ -1,5 +1,7 @@
 //! The firing rule, as far as evaluating a property or replaying a witness needs it.
 
+use std::hash::Hash;
+
 use crate::{Firing, PlaceId, Sum, Tokens, TransitionId, Value};
 
 /// A number outgrew the integer that holds it.
@@ -18,7 +20,7 @@ pub enum FiringError {
 }
 
 /// The tokens of one colour in one place.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Holding {
     pub place: PlaceId,
     pub colour: Value,
@@ -35,7 +37,7 @@ pub struct Transfer {
 }
 
 pub trait TokenGame {
-    type Marking: Clone + Eq;
+    type Marking: Clone + Eq + Hash;
 
     fn transition_count(&self) -> usize;
 
@@ -43,6 +45,9 @@ pub trait TokenGame {
 
     /// Whether the transition can fire, under any binding.
     fn is_enabled(&self, marking: &Self::Marking, transition: TransitionId) -> bool;
+
+    /// The ways in which the transition can fire, in ascending order; if there are more, `most` of them.
+    fn firings(&self, marking: &Self::Marking, transition: TransitionId, most: usize) -> Vec<Firing>;
 
     /// Fires once. After an error the marking is unspecified.
     fn fire(&self, marking: &mut Self::Marking, firing: &Firing) -> Result<(), FiringError>;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{Overflow, Tokens, Value};
 
 /// How many tokens there are of each colour. The total is kept too, and fits in [`Tokens`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Bag {
     /// No count is zero.
     counts: BTreeMap<Value, Tokens>,

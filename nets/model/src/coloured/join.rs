@@ -1,8 +1,10 @@
-//! Finding an enabled binding, as a database joins tables.
+//! Finding the enabled bindings, as a database joins tables.
 //!
 //! Variables get their values from the guard's equations and from the tokens that are there, the place with
 //! the fewest colours first. Each part of the guard and each input arc is tested as soon as its variables
 //! have values. Only a variable that none of these can supply runs through its whole sort.
+
+use std::collections::BTreeSet;
 
 use crate::{
     Bag, Binding, ColouredMarking, ColouredNet, ColouredTransition, Comparison, Flow, Term, TransitionId,
@@ -28,6 +30,31 @@ struct Join<'a> {
 impl ColouredNet {
     /// Some binding under which the transition can fire. One whose guard or inputs overflow cannot.
     pub fn enabled_binding(&self, marking: &ColouredMarking, transition: TransitionId) -> Option<Binding> {
+        self.find_binding(marking, transition, &mut |_| true)
+    }
+
+    /// The bindings under which the transition can fire, in ascending order; if there are more, `most` of them.
+    pub fn enabled_bindings(
+        &self,
+        marking: &ColouredMarking,
+        transition: TransitionId,
+        most: usize,
+    ) -> Vec<Binding> {
+        let mut found = BTreeSet::new();
+        self.find_binding(marking, transition, &mut |binding| {
+            found.insert(binding.clone());
+            found.len() >= most
+        });
+        found.into_iter().take(most).collect()
+    }
+
+    /// The first enabled binding that is `wanted`, which may be shown one binding several times.
+    fn find_binding(
+        &self,
+        marking: &ColouredMarking,
+        transition: TransitionId,
+        wanted: &mut dyn FnMut(&Binding) -> bool,
+    ) -> Option<Binding> {
         let transition = self.transitions.get(transition)?;
         let conjuncts = transition.guard.conjuncts().into_iter();
         let mut requirements: Vec<_> =
@@ -42,9 +69,7 @@ impl ColouredNet {
             requirements.push((Requirement::Covered(flow, bag), flow.take.variables()));
         }
         let join = Join { net: self, transition, requirements };
-        let found = join.extend(None, vec![None; transition.variables.len()])?;
-        let values = found.into_iter().zip(&transition.variables);
-        values.map(|(value, variable)| value.or_else(|| self.colours(&variable.sort).next())).collect()
+        join.extend(None, vec![None; transition.variables.len()], wanted)
     }
 
     /// Binds what the pattern's having this colour determines. False if it visibly cannot have it.
@@ -77,8 +102,13 @@ impl ColouredNet {
 }
 
 impl Join<'_> {
-    /// Gives a value to every variable that matters. What `tested` could decide is known to hold.
-    fn extend(&self, tested: Option<&Partial>, binding: Partial) -> Option<Partial> {
+    /// Gives a value to every variable. What `tested` could decide is known to hold.
+    fn extend(
+        &self,
+        tested: Option<&Partial>,
+        binding: Partial,
+        wanted: &mut dyn FnMut(&Binding) -> bool,
+    ) -> Option<Binding> {
         let mut open = Vec::new();
         for (requirement, variables) in &self.requirements {
             let unbound = |binding: &Partial| variables.iter().find(|each| binding[each.index()].is_none());
@@ -89,13 +119,16 @@ impl Join<'_> {
                 None => return None,
             }
         }
-        let Some(&(_, unbound)) = open.first() else { return Some(binding) };
+        let only_on_outputs = || binding.iter().position(Option::is_none).map(VariableId::new);
+        let Some(unbound) = open.first().map(|&(_, variable)| variable).or_else(only_on_outputs) else {
+            return Some(binding.into_iter().flatten().collect()).filter(|binding| wanted(binding));
+        };
 
-        let try_colour = |pattern: &Term, colour: &Value| {
+        let mut try_colour = |pattern: &Term, colour: &Value| {
             let mut extended = binding.clone();
             self.net
                 .unify(self.transition, pattern, colour, &mut extended)
-                .then(|| self.extend(Some(&binding), extended))?
+                .then(|| self.extend(Some(&binding), extended, wanted))?
         };
         if let Some((pattern, colour)) = open.iter().find_map(|each| self.solved(each.0, &binding)) {
             return try_colour(pattern, &colour);

@@ -50,6 +50,11 @@ impl TokenGame for ColouredNet {
         self.enabled_binding(marking, transition).is_some()
     }
 
+    fn firings(&self, marking: &ColouredMarking, transition: TransitionId, most: usize) -> Vec<Firing> {
+        let bindings = self.enabled_bindings(marking, transition, most).into_iter();
+        bindings.map(|binding| Firing { transition, binding }).collect()
+    }
+
     fn fire(&self, marking: &mut ColouredMarking, firing: &Firing) -> Result<(), FiringError> {
         for (place, taken, put) in self.bags(firing)? {
             let bag = &mut marking[place];
