@@ -11,7 +11,7 @@ use tokio::sync::watch;
 
 use crate::problem::Problem;
 use crate::race::{self, Bulletin, Cutoff};
-use crate::{InputError, Outcome, Request, WorkerCommand};
+use crate::{Checked, InputError, Outcome, Request, WorkerCommand};
 
 /// Enough for the recursion over the deepest formula that the readers accept.
 const STACK_BYTES: usize = 64 << 20;
@@ -99,6 +99,17 @@ impl Events {
         }
     }
 
+    /// What is being checked, from [`Event::Asked`] on.
+    pub(crate) fn problem(&self) -> Option<&Arc<Problem>> {
+        self.problem.as_ref()
+    }
+
+    /// The race as a whole, given the outcomes that it has yielded. `None` if the input was not read.
+    pub(crate) fn checked(&self, mut outcomes: Vec<Outcome>) -> Option<Checked> {
+        outcomes.sort_by_key(|outcome| outcome.index);
+        Some(Checked { problem: self.problem.clone()?, outcomes, timeline: Vec::new() })
+    }
+
     /// A handle that can end this race.
     pub fn canceller(&self) -> Canceller {
         self.canceller.clone()
@@ -115,7 +126,7 @@ async fn run(
     let terms = request.terms(worker, started).map_err(Event::BadInput)?;
     let mut cutoff = Cutoff::new(cancelled);
     let file = request.net.name().to_owned();
-    let reading = tokio::task::spawn_blocking(move || Problem::read(&request.net, &request.asking));
+    let reading = tokio::task::spawn_blocking(move || Problem::read(&request));
     let read = tokio::select! {
         read = reading => read.map_err(|error| Event::InternalFault(format!("the reader broke down: {error}")))?,
         reason = cutoff.reached(terms.deadline) => {
@@ -125,7 +136,7 @@ async fn run(
     };
     let problem = Arc::new(read.map_err(Event::BadInput)?);
     send(Dispatch::Read(problem.clone()));
-    race::run(terms, problem.net.clone(), problem.questions(), cutoff, &|bulletin| {
+    race::run(terms, problem.model.net.clone(), problem.questions(), cutoff, &|bulletin| {
         send(Dispatch::Race(bulletin))
     })
     .await;

@@ -19,21 +19,27 @@
 #![warn(missing_docs)]
 
 mod catalogue;
+mod checked;
 mod cli;
 mod events;
+mod graph;
 mod input;
+mod lsp;
 mod outcome;
 mod problem;
 mod race;
+mod report;
 mod request;
 mod system;
 mod trace;
 mod worker;
 
+use checked::Checked;
 pub use cli::command_line;
 pub use events::{Canceller, Event, Events};
 pub use input::{Input, InputError};
-pub use outcome::{Outcome, Verdict};
+pub use outcome::{Outcome, Severity, Verdict};
+pub use petrace_formats::Extension;
 pub use request::Request;
 pub use trace::{Step, Trace};
 pub use worker::{WorkerCommand, serve_as_worker};

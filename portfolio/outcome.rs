@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use petrace_contract::Technique;
-use petrace_formats::Logic;
-use petrace_model::{self as model, Fairness, FairnessKind, Query};
+use petrace_formats::{Logic, Node, Site};
+use petrace_model::{self as model, Fairness, FairnessKind, PlaceId, Query, Witness};
 
 use crate::problem::Problem;
 use crate::race::Closure;
@@ -38,7 +38,39 @@ pub struct Outcome {
     pub trace: Option<Trace>,
     /// The places that were seen to grow without limit.
     pub unbounded_places: Vec<String>,
+    /// What the verdict means for the user.
+    pub severity: Severity,
+    /// The finding in one line of plain words.
+    pub summary: String,
+    /// Further sentences: why it is so, or what to try.
+    pub explanation: Vec<String>,
+    /// Different runs that show the same, if more than one was asked for.
+    pub other_traces: Vec<Trace>,
     pub(crate) techniques: Vec<Technique>,
+    /// The question as it was asked, unless the outcome sums up several.
+    pub(crate) query: Option<Query>,
+    /// Where the user wrote the question; `None` for the health check's.
+    pub(crate) site: Option<Site>,
+    /// The nodes that the finding is about, the most telling first.
+    pub(crate) subjects: Vec<Node>,
+    /// The runs behind `trace` and `other_traces`, in that order.
+    pub(crate) witnesses: Vec<Witness>,
+    /// For the health check's `bounds`: each place with its own.
+    pub(crate) bounds: Vec<(PlaceId, Verdict)>,
+}
+
+/// From the worst to the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Something is violated.
+    Failure,
+    /// Something that could be a failure is undecided.
+    Undecided,
+    /// Worth knowing, and never a failure: a bound, a count, liveness in the health check, an allowed finding.
+    Information,
+    /// What was asked holds.
+    Fine,
 }
 
 /// An answer, or the lack of one.
@@ -83,13 +115,22 @@ impl Outcome {
             assumptions: Vec::new(),
             trace: None,
             unbounded_places: Vec::new(),
+            severity: Severity::Undecided,
+            summary: String::new(),
+            explanation: Vec::new(),
+            other_traces: Vec::new(),
             techniques: Vec::new(),
+            query: None,
+            site: None,
+            subjects: Vec::new(),
+            witnesses: Vec::new(),
+            bounds: Vec::new(),
         }
     }
 
     pub(crate) fn new(problem: &Problem, closure: Closure, wants_trace: bool) -> Self {
         let property = &problem.properties[closure.question];
-        let mut outcome = Self::unknown(&problem.file, &property.name, closure.reason, closure.after);
+        let mut outcome = Self::unknown(problem.source.name(), &property.name, closure.reason, closure.after);
         outcome.index = closure.question.index();
         outcome.logic = match property.logic {
             Logic::Ctl => "CTL",
@@ -133,7 +174,7 @@ const NO_FAIRNESS: &str = "fairness was not applied, since this is CTL; to apply
 fn describe_fairness(problem: &Problem, fairness: &[Fairness]) -> Vec<String> {
     let describe = |(kind, word): (FairnessKind, &str)| {
         let transitions = fairness.iter().filter(|each| each.kind == kind).flat_map(|each| &each.transitions);
-        let names = transitions.map(|&each| problem.names.transitions[each].shown()).dedup().join(", ");
+        let names = transitions.map(|&each| problem.model.names.transitions[each].shown()).dedup().join(", ");
         (!names.is_empty()).then(|| format!("{word} fairness of {names}"))
     };
     [(FairnessKind::Weak, "weak"), (FairnessKind::Strong, "strong")]

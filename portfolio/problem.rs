@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use index_vec::IndexVec;
-use petrace_formats::{Logic, Model, Property, read_contest_properties, read_net, read_properties};
-use petrace_model::{Condition, Measure, Names, Net, Query, Question, QuestionId};
+use petrace_formats::{Logic, Model, Property, Source, read_contest_properties, read_properties};
+use petrace_model::{Condition, Measure, Query, Question, QuestionId};
 
-use crate::{Input, InputError};
+use crate::{Input, InputError, Request};
 
 /// What a request asks of its net.
 #[derive(Clone)]
@@ -27,21 +27,29 @@ pub(crate) enum BuiltIn {
 }
 
 pub(crate) struct Problem {
-    pub file: String,
-    pub net: Arc<Net>,
-    pub names: Names,
+    /// The net's file.
+    pub source: Arc<Source>,
+    /// The files of properties.
+    pub property_sources: Vec<Arc<Source>>,
+    /// As it is checked: the health check may have added a token, or a place after the file's own.
+    pub model: Model,
+    /// The markings that are proper ends, if the net has any.
+    pub proper_end: Option<Condition>,
     pub properties: IndexVec<QuestionId, Property>,
     /// Whether the user's properties came with fairness assumptions.
     pub assumes_fairness: bool,
 }
 
 impl Problem {
-    pub fn read(net: &Input, asking: &Asking) -> Result<Self, InputError> {
-        let model = read_net(&net.0)?;
+    pub fn read(request: &Request) -> Result<Self, InputError> {
+        let Request { net, asking, reader, .. } = request;
+        let model = reader.read(&net.0)?;
+        let mut property_sources = Vec::new();
         let mut assumes_fairness = false;
         let properties = match asking {
             Asking::Properties(files) => {
                 let sources: Vec<_> = files.iter().map(|file| (*file.0).clone()).collect();
+                property_sources.extend(files.iter().map(|file| file.0.clone()));
                 let read = read_properties(&sources, &model)?;
                 assumes_fairness = !read.fairness.is_empty();
                 if read.properties.is_empty() { vec![no_deadlock()] } else { read.properties }
@@ -51,11 +59,11 @@ impl Problem {
                 questions.iter().map(|&(name, asked)| asked.property(name, &model)).collect()
             }
         };
-        let Model { net: parsed, names } = model;
         Ok(Self {
-            file: net.name().to_owned(),
-            net: parsed.into(),
-            names,
+            source: net.0.clone(),
+            property_sources,
+            model,
+            proper_end: None,
             properties: properties.into(),
             assumes_fairness,
         })
@@ -74,6 +82,7 @@ fn no_deadlock() -> Property {
         name: "no_deadlock".to_owned(),
         query: Query::Invariant(!Condition::Deadlock),
         logic: Logic::Ctl,
+        site: None,
     }
 }
 
@@ -84,6 +93,6 @@ impl BuiltIn {
             Self::Global(property) => property.of(&model.net),
             Self::Count(measure) => Query::Count(measure),
         };
-        Property { name: name.to_owned(), query, logic: Logic::Global }
+        Property { name: name.to_owned(), query, logic: Logic::Global, site: None }
     }
 }

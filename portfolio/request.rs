@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use petrace_config::{built_in, read_profile};
+use petrace_formats::{Extension, Reader};
 use petrace_model::Measure;
 use petrace_strategies::Planner;
 
 use crate::problem::{Asking, BuiltIn};
 use crate::race::Terms;
 use crate::system::System;
-use crate::{Events, Input, InputError, WorkerCommand, catalogue};
+use crate::{Events, Input, InputError, Trace, WorkerCommand, catalogue};
 
 /// The names of the counts, in the order of [`Measure::ALL`].
 pub(crate) const COUNT_NAMES: [&str; 5] =
@@ -24,6 +25,10 @@ const LONGEST_TIME: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
 pub struct Request {
     pub(crate) net: Input,
     pub(crate) asking: Asking,
+    pub(crate) reader: Reader,
+    /// Runs to try on every question before any engine starts, such as the last check's counterexamples.
+    pub(crate) suspects: Vec<Trace>,
+    pub(crate) health: bool,
     time: Duration,
     memory: Option<u64>,
     jobs: Option<NonZeroUsize>,
@@ -34,7 +39,8 @@ pub struct Request {
 }
 
 impl Request {
-    /// Decides the properties in the given files or, if there are none, looks for a deadlock.
+    /// Decides the properties in the given files, or else those in the net's own file. If there are none, it
+    /// runs the health check.
     pub fn check(net: Input, properties: Vec<Input>) -> Self {
         Self::new(net, Asking::Properties(properties))
     }
@@ -51,6 +57,9 @@ impl Request {
         Self {
             net,
             asking,
+            reader: Reader::default(),
+            suspects: Vec::new(),
+            health: false,
             time,
             memory: None,
             jobs: None,
@@ -59,6 +68,18 @@ impl Request {
             seed: 0,
             traces: true,
         }
+    }
+
+    /// Runs the health check, even if there are properties too.
+    pub fn health(mut self) -> Self {
+        self.health = true;
+        self
+    }
+
+    /// Reads the plain net, without this extension. Every outcome then states the assumption.
+    pub fn ignore(mut self, extension: Extension) -> Self {
+        self.reader.ignore.push(extension);
+        self
     }
 
     /// The time for everything, parsing and replay included. The default is 60 seconds.

@@ -59,7 +59,7 @@ impl<'a> Words<'a> {
 
     /// The place's name, or its id where the name is shared.
     pub fn place(&self, place: PlaceId) -> &'a str {
-        let labels = &self.problem.names.places;
+        let labels = &self.problem.model.names.places;
         let uses = self.uses.get_or_init(|| {
             let mut uses = HashMap::default();
             labels.iter().for_each(|label| *uses.entry(label.shown()).or_default() += 1);
@@ -89,7 +89,7 @@ impl<'a> Words<'a> {
         };
         let marking = replayed.marking.iter().map(|holding| {
             let place = self.place(holding.place);
-            let colour = self.problem.net.show_colour(holding.place, &holding.colour);
+            let colour = self.problem.model.net.show_colour(holding.place, &holding.colour);
             (colour.map_or_else(|| place.to_owned(), |colour| format!("{place}[{colour}]")), holding.tokens)
         });
         Some(Trace { steps, marking: marking.collect(), loop_start })
@@ -116,8 +116,8 @@ impl<'a> Words<'a> {
     }
 
     fn firing(&self, firing: &model::Firing, times: u64) -> Step {
-        let label = &self.problem.names.transitions[firing.transition];
-        let binding = self.problem.net.show_binding(firing);
+        let label = &self.problem.model.names.transitions[firing.transition];
+        let binding = self.problem.model.net.show_binding(firing);
         Step::Fire { id: label.id.clone(), name: label.shown().to_owned(), binding, times }
     }
 }

@@ -37,11 +37,15 @@ pub(super) enum Command {
         options: RaceOptions,
     },
     /// Count states, edges and dead markings, and find the most tokens in a place and in a marking
-    States {
-        net: PathBuf,
-        #[command(flatten)]
-        options: RaceOptions,
-    },
+    States(super::states::Arguments),
+    /// Fire transitions by hand, at random, or from a saved trace
+    Simulate(super::simulate::Arguments),
+    /// Write a net as ISO PNML, .net, .lola, DOT or SVG
+    Convert(super::convert::Arguments),
+    /// Check again whenever a file is saved, and show what changed
+    Watch(super::watch::Arguments),
+    /// Serve an editor by the Language Server Protocol
+    Lsp(crate::lsp::Arguments),
     /// Show a net's features and invariants, and the race that `check` would run
     Info {
         #[command(flatten)]
@@ -91,18 +95,14 @@ pub(super) struct RaceOptions {
     /// Seed the engines' random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Set a parameter of the model
-    #[arg(short = 'D', value_name = "NAME=VALUE")]
-    parameters: Vec<String>,
+    #[command(flatten)]
+    pub reading: super::reading::ReadOptions,
 }
 
 impl RaceOptions {
     /// Sets on the request what the user gave, and leaves the rest as it is.
     pub fn apply(&self, mut request: Request) -> Result<Request, InputError> {
-        if let Some(parameter) = self.parameters.first() {
-            let message = format!("cannot set {parameter:?}: a PNML net has no parameters");
-            return Err(InputError::usage(message, "leave out -D, and change the value in the net"));
-        }
+        request.reader = self.reading.reader()?;
         if let Some(time) = self.time {
             request = request.time(time);
         }

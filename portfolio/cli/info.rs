@@ -30,13 +30,13 @@ pub(super) fn run(console: &mut Console, files: &Files, options: &RaceOptions) -
 
 fn describe(console: &mut Console, request: &Request) -> Result<Value, InputError> {
     let planner = request.planner()?;
-    let problem = Problem::read(&request.net, &request.asking)?;
-    let features = classify(&problem.net);
+    let problem = Problem::read(request)?;
+    let features = classify(&problem.model.net);
     let plan = planner
         .plan(&features, problem.properties.iter_enumerated().map(|(id, each)| (id, each.query.kind())));
-    console.say(&problem.file);
+    console.say(problem.source.name());
     Ok(json!({
-        "file": problem.file,
+        "file": problem.source.name(),
         "features": show_features(console, &features),
         "invariants": show_invariants(console, &problem),
         "plan": show_plan(console, &plan),
@@ -98,8 +98,8 @@ fn show_features(console: &mut Console, features: &Features) -> Value {
 }
 
 fn show_invariants(console: &mut Console, problem: &Problem) -> Value {
-    let Some(net) = problem.net.as_pt() else { return Value::Null };
-    let names = &problem.names;
+    let Some(net) = problem.model.net.as_pt() else { return Value::Null };
+    let names = &problem.model.names;
     let of_places = place_invariants(net, WORK_ON_INVARIANTS).map(|invariants| {
         let terms = |weights: &[(_, i64)]| {
             linear(weights.iter().map(|&(place, weight)| (&names.places[place], weight)))

@@ -1,16 +1,20 @@
-//! The command line: `check`, `states`, `info` and `mcc`.
+//! The command line: a module for each command, and what they share.
 
 mod arguments;
 mod check;
 mod console;
+mod convert;
 mod files;
 mod info;
 mod json;
 mod mcc;
 mod pack;
 mod prose;
+mod reading;
+mod simulate;
 mod states;
 mod status;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -34,7 +38,11 @@ pub fn command_line() -> ExitCode {
     let face: Box<dyn FnOnce(&mut Console) -> _> = match command {
         Command::Worker { .. } => crate::serve_as_worker(),
         Command::Check { files, options } => Box::new(move |console| check::run(console, &files, &options)),
-        Command::States { net, options } => Box::new(move |console| states::run(console, &net, &options)),
+        Command::Lsp(arguments) => return crate::lsp::serve(&arguments),
+        Command::States(arguments) => Box::new(move |console| states::run(console, &arguments)),
+        Command::Simulate(arguments) => Box::new(move |console| simulate::run(console, &arguments)),
+        Command::Convert(arguments) => Box::new(move |console| convert::run(console, &arguments)),
+        Command::Watch(arguments) => Box::new(move |console| watch::run(console, &arguments)),
         Command::Info { files, options } => Box::new(move |console| info::run(console, &files, &options)),
         Command::Mcc { pack: Some(folder), .. } => Box::new(move |console| pack::run(console, &folder)),
         Command::Mcc { pack: None, options } => Box::new(move |console| mcc::run(console, &options)),

@@ -1,6 +1,6 @@
 //! `petrace states`.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
@@ -10,7 +10,15 @@ use super::status::Status;
 use crate::request::COUNT_NAMES;
 use crate::{Input, InputError, Request, Verdict};
 
-pub(super) fn run(console: &mut Console, net: &Path, options: &RaceOptions) -> Result<(), InputError> {
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    net: PathBuf,
+    #[command(flatten)]
+    options: RaceOptions,
+}
+
+pub(super) fn run(console: &mut Console, arguments: &Arguments) -> Result<(), InputError> {
+    let Arguments { net, options } = arguments;
     let request = options.apply(Request::states(Input::open(net)?))?;
     let mut counts = COUNT_NAMES.map(|_| Value::Null);
     let mut growing = Vec::new();

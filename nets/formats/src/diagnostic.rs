@@ -133,7 +133,7 @@ impl fmt::Display for Diagnostic {
 impl std::error::Error for Diagnostic {}
 
 /// Advice for a name that is not among `known`: the nearest of them if one is near, or else `otherwise`.
-pub(crate) fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
+pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
     /// Edit distance is quadratic, and nobody misspells anything longer.
     const LONGEST: usize = 80;
     let wanted = name.to_lowercase();

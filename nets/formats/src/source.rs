@@ -81,7 +81,7 @@ impl Source {
             Cursor::new(self).root().is_ok_and(|root| root.name == "property-set")
         } else {
             // A failed export leaves a blank file, which must not pass for one with no properties.
-            !self.is_blank()
+            !self.is_blank() && crate::text_nets::recognise(self).is_none()
         };
         if has_properties { Content::Properties } else { Content::Net }
     }

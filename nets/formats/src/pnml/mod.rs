@@ -20,5 +20,5 @@ pub fn read(source: &Source) -> Result<Model> {
     } else {
         Net::Pt(pt::build(&graph)?)
     };
-    Ok(Model { net, names: graph.names })
+    Ok(Model::new(net, graph.names))
 }

@@ -57,7 +57,7 @@ impl Entry<'_> {
         };
         let message = || format!("the file is read as {expected}, but `{}` is not {expected}", self.id);
         let query = query.ok_or_else(|| self.element.error(message(), NEITHER_LOGIC))?;
-        Ok(Property { name: self.id.clone(), query, logic })
+        Ok(Property { name: self.id.clone(), query, logic, site: None })
     }
 }
 

@@ -5,17 +5,39 @@ mod formula;
 mod linear;
 mod text;
 
-use petrace_model::{Fairness, Query};
+use petrace_model::{Condition, Fairness, PlaceId, Query, TransitionId};
 
 pub use contest::read_contest_properties;
 
-use crate::{Model, Result, Source};
+use crate::{Mention, Model, Recovered, Result, Source, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Property {
     pub name: String,
     pub query: Query,
     pub logic: Logic,
+    /// Where it is written, if it is.
+    pub site: Option<Site>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// The name of the [`Source`].
+    pub file: String,
+    pub span: Span,
+}
+
+/// A finding of the health check that the user knows of: `allow dead t`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Allowance {
+    /// The transition may never fire.
+    Dead(TransitionId),
+    /// The place may grow without limit.
+    Unbounded(PlaceId),
+    /// The net may get stuck with a token in this place.
+    Deadlock(PlaceId),
+    /// A workflow may end with tokens left in this place.
+    Leftover(PlaceId),
 }
 
 /// What the user wrote. The query may be simpler: `AG p` is CTL, and becomes an invariant.
@@ -32,6 +54,16 @@ pub struct Properties {
     pub properties: Vec<Property>,
     /// Every assumption declared. They are already part of each LTL query, and apply to no other.
     pub fairness: Vec<Fairness>,
+    /// The proper ends, one for each `final`.
+    pub finals: Vec<Condition>,
+    pub allowances: Vec<Allowance>,
+    /// Each use of a node's id or name, with the name of its [`Source`].
+    pub mentions: Vec<(String, Mention)>,
+}
+
+/// As [`read_properties`], but goes on with the next statement after an error.
+pub fn recover_properties(sources: &[Source], model: &Model) -> Recovered<Properties> {
+    read_properties(sources, model).into()
 }
 
 /// Reads contest files and text files alike, in order. They share their definitions and their fairness.

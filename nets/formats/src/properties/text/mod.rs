@@ -134,7 +134,7 @@ impl Parser<'_, '_, '_, '_> {
             self.temporal()?
         };
         let own_text = || self.scanner.text(start..self.scanner.position).lines().map(str::trim).join(" ");
-        Ok(Property { name: name.unwrap_or_else(own_text), query, logic })
+        Ok(Property { name: name.unwrap_or_else(own_text), query, logic, site: None })
     }
 
     /// These words are keywords only when they are the whole property.
