@@ -1,6 +1,8 @@
 //! The one way in for a net of any format.
 
-use crate::{Diagnostic, Model, Result, Source, pnml, text_nets};
+use itertools::Itertools;
+
+use crate::{Diagnostic, Model, Result, Source, Span, pnml, text_nets};
 
 /// How to read a net.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -55,11 +57,29 @@ impl Reader {
 
     /// For an editor, which knows the syntax even of a text that is too short to tell.
     pub fn recover_as(&self, source: &Source, syntax: Syntax) -> Recovered<Model> {
-        match syntax {
+        let mut recovered: Recovered<Model> = match syntax {
             Syntax::Xml => pnml::read(source).into(),
             Syntax::Tina => text_nets::read_tina(source, self),
             Syntax::Lola => text_nets::read_lola(source, self),
+        };
+        recovered.value.assumptions = recovered.value.assumptions.into_iter().unique().collect();
+        recovered
+    }
+
+    /// Refuses `what` ("a time interval"), unless the user asked to ignore its extension: then gives the
+    /// clause for [`Model::assumptions`], where a repeat does no harm.
+    pub fn leave_out(&self, extension: Extension, what: &str, source: &Source, span: Span) -> Result<String> {
+        let (word, clause) = match extension {
+            Extension::Time => ("time", "time is ignored"),
+            Extension::Priorities => ("priorities", "priorities are ignored"),
+            Extension::Data => ("data", "data and guards are ignored"),
+        };
+        if self.ignore.contains(&extension) {
+            return Ok(clause.to_owned());
         }
+        let message = format!("this is {what}, and nets with {word} cannot be checked");
+        let help = format!("`--ignore {word}` checks the plain net, which may do more than this one can");
+        Err(source.error(span, message, help))
     }
 }
 
