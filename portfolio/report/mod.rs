@@ -6,3 +6,8 @@ use crate::Checked;
 pub(crate) fn html(_checks: &[Checked]) -> String {
     String::new()
 }
+
+/// The same page in a narrow layout, for an editor's side panel.
+pub(crate) fn panel(checked: &Checked) -> String {
+    html(std::slice::from_ref(checked))
+}

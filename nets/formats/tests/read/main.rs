@@ -1,6 +1,7 @@
 //! The readers, through their public behaviour. In the text of a bad file, `»` marks where the error must point.
 
 mod contest;
+mod pictures;
 mod pt;
 mod sources;
 mod symmetric;

@@ -1,0 +1,66 @@
+//! The arcs of a net of any kind, one by one, as they are drawn.
+
+use petrace_model::{ArcKind, Connection, Net, PlaceId, Tokens, TransitionId};
+
+use super::inscriptions::Inscriptions;
+use crate::Node;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NetArc {
+    pub kind: ArcKind,
+    pub place: PlaceId,
+    pub transition: TransitionId,
+    /// The weight or the colours. Empty for one plain token.
+    pub inscription: String,
+}
+
+impl NetArc {
+    /// Its source and its target. Only an output arc leaves a transition.
+    pub fn ends(&self) -> (Node, Node) {
+        let (place, transition) = (Node::Place(self.place), Node::Transition(self.transition));
+        if self.kind == ArcKind::Output { (transition, place) } else { (place, transition) }
+    }
+}
+
+/// Sorted by transition, then by place.
+pub fn arcs(net: &Net) -> Vec<NetArc> {
+    (0..net.transition_count()).flat_map(|transition| arcs_of(net, transition.into())).collect()
+}
+
+pub(super) fn arcs_of(net: &Net, transition: TransitionId) -> Vec<NetArc> {
+    let mut arcs = Vec::new();
+    let mut add = |kind, place, inscription| arcs.push(NetArc { kind, place, transition, inscription });
+    match net {
+        Net::Pt(net) => {
+            for connection in net.transitions[transition].connections() {
+                for (kind, weight) in weights(connection) {
+                    add(kind, connection.place, if weight == 1 { String::new() } else { weight.to_string() });
+                }
+            }
+        }
+        Net::Coloured(net) => {
+            let words = Inscriptions::of_transition(net, transition);
+            for flow in net.transitions[transition].flows() {
+                if flow.takes() {
+                    add(ArcKind::Input, flow.place, words.arc(&flow.take, flow.place));
+                }
+                if flow.puts() {
+                    add(ArcKind::Output, flow.place, words.arc(&flow.put, flow.place));
+                }
+            }
+        }
+    }
+    arcs
+}
+
+fn weights(connection: &Connection) -> impl Iterator<Item = (ArcKind, Tokens)> {
+    let positive = |weight: Tokens| (weight > 0).then_some(weight);
+    let kinds = [
+        (ArcKind::Input, positive(connection.take)),
+        (ArcKind::Output, positive(connection.put)),
+        (ArcKind::Read, positive(connection.read)),
+        (ArcKind::Inhibitor, connection.inhibit),
+        (ArcKind::Reset, connection.reset.then_some(1)),
+    ];
+    kinds.into_iter().filter_map(|(kind, weight)| Some((kind, weight?)))
+}
