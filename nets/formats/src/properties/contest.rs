@@ -5,7 +5,7 @@ use petrace_model::{Condition, HashMap, Label, PlaceId, Quantifier, Query, Sum, 
 
 use super::formula::{Formula, NEITHER_LOGIC};
 use super::linear::{Comparison, Linear, TOO_LARGE, TOO_LARGE_HELP};
-use super::{Logic, Property};
+use super::{Logic, Property, Site};
 use crate::diagnostic::suggest;
 use crate::xml::{Cursor, Element};
 use crate::{Model, Result, Source};
@@ -30,7 +30,7 @@ pub fn read_contest_properties(
     let entries = reader.children(root, Reader::entry)?;
     reader.cursor.finish()?;
 
-    let read_as = |logic| entries.iter().map(|entry| entry.property(logic)).collect::<Result<_>>();
+    let read_as = |logic| entries.iter().map(|entry| entry.property(source, logic)).collect::<Result<_>>();
     match logic {
         Some(logic) => read_as(logic),
         None => read_as(Logic::Ctl).or_else(|_| read_as(Logic::Ltl)),
@@ -49,7 +49,7 @@ enum Body {
 }
 
 impl Entry<'_> {
-    fn property(&self, logic: Logic) -> Result<Property> {
+    fn property(&self, source: &Source, logic: Logic) -> Result<Property> {
         let (query, logic, expected) = match &self.body {
             Body::Bound(sum) => (Some(Query::Bound(sum.clone())), Logic::Bound, "a bound"),
             Body::Formula(formula) if logic == Logic::Ltl => (formula.ltl_query(), Logic::Ltl, "LTL"),
@@ -57,7 +57,12 @@ impl Entry<'_> {
         };
         let message = || format!("the file is read as {expected}, but `{}` is not {expected}", self.id);
         let query = query.ok_or_else(|| self.element.error(message(), NEITHER_LOGIC))?;
-        Ok(Property { name: self.id.clone(), query, logic, site: None })
+        Ok(Property {
+            name: self.id.clone(),
+            query,
+            logic,
+            site: Some(Site::new(source, self.element.span())),
+        })
     }
 }
 

@@ -37,8 +37,9 @@ impl Linear {
         sum
     }
 
-    pub fn tokens_of_colour(place: PlaceId, colour: Value) -> Self {
-        Self { terms: [((place, Some(colour)), 1)].into(), constant: 0 }
+    /// The tokens of a place, or of one colour in it.
+    pub fn count(place: PlaceId, colour: Option<Value>) -> Self {
+        Self { terms: [((place, colour), 1)].into(), constant: 0 }
     }
 
     /// Its value, if it mentions no place.

@@ -5,9 +5,11 @@ mod formula;
 mod linear;
 mod text;
 
+use itertools::Itertools;
 use petrace_model::{Condition, Fairness, PlaceId, Query, TransitionId};
 
 pub use contest::read_contest_properties;
+pub(crate) use text::{KEYWORDS as PROPERTY_KEYWORDS, is_infix_word, spell as spell_in_properties};
 
 use crate::{Mention, Model, Recovered, Result, Source, Span};
 
@@ -52,7 +54,7 @@ pub enum Logic {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Properties {
     pub properties: Vec<Property>,
-    /// Every assumption declared. They are already part of each LTL query, and apply to no other.
+    /// The net's assumptions and those declared. They are already part of each LTL query, and of no other.
     pub fairness: Vec<Fairness>,
     /// The proper ends, one for each `final`.
     pub finals: Vec<Condition>,
@@ -61,26 +63,79 @@ pub struct Properties {
     pub mentions: Vec<(String, Mention)>,
 }
 
-/// As [`read_properties`], but goes on with the next statement after an error.
-pub fn recover_properties(sources: &[Source], model: &Model) -> Recovered<Properties> {
-    read_properties(sources, model).into()
-}
-
 /// Reads contest files and text files alike, in order. They share their definitions and their fairness.
 pub fn read_properties(sources: &[Source], model: &Model) -> Result<Properties> {
-    let mut all = Properties::default();
+    recover_properties(sources, model).into_result()
+}
+
+/// As [`read_properties`], but goes on with the next statement after an error.
+pub fn recover_properties(sources: &[Source], model: &Model) -> Recovered<Properties> {
+    let mut all = Recovered::<Properties>::default();
+    all.value.fairness.clone_from(&model.fairness);
     let mut vocabulary = None;
     for source in sources {
         if source.is_xml() {
-            all.properties.extend(read_contest_properties(source, model, None)?);
+            match read_contest_properties(source, model, None) {
+                Ok(properties) => all.value.properties.extend(properties),
+                Err(error) => all.errors.push(error),
+            }
         } else {
-            text::read(source, vocabulary.get_or_insert_with(|| text::Vocabulary::new(model)), &mut all)?;
+            let read = text::read(source, vocabulary.get_or_insert_with(|| text::Vocabulary::new(model)));
+            all.value.append(read.value);
+            all.errors.extend(read.errors);
         }
     }
-    for property in &mut all.properties {
-        if let Query::Ltl(_, fairness) = &mut property.query {
-            fairness.clone_from(&all.fairness);
+    all.value.apply_fairness();
+    all
+}
+
+/// The text of one query in a TAPAAL file, read as TAPAAL reads it. Errors point at `span` in `source`.
+/// A formula that is both CTL and LTL is read in the `preferred` logic.
+pub fn read_tapaal_query(
+    name: &str,
+    text: &str,
+    preferred: Logic,
+    (source, span): (&Source, Span),
+    model: &Model,
+) -> Result<Property> {
+    let site = Some(Site::new(source, span.clone()));
+    match text::read_tapaal(&Source::from_text(source.name(), text), preferred, model) {
+        Ok((query, logic)) => Ok(Property { name: name.to_owned(), query, logic, site }),
+        Err(error) => {
+            Err(source.error(span, format!("in the query `{name}`: {}", error.message()), error.help()))
         }
     }
-    Ok(all)
+}
+
+/// The tasks that follow a net in its own `.lola` file, from the byte `start` on.
+pub(crate) fn read_lola_tasks(source: &Source, start: usize, model: &Model) -> Recovered<Properties> {
+    let mut read = text::read_lola(source, start, &mut text::Vocabulary::new(model));
+    read.value.fairness.clone_from(&model.fairness);
+    read.value.apply_fairness();
+    read
+}
+
+impl Properties {
+    fn append(&mut self, later: Self) {
+        self.properties.extend(later.properties);
+        self.fairness.extend(later.fairness);
+        self.finals.extend(later.finals);
+        self.allowances.extend(later.allowances);
+        self.mentions.extend(later.mentions);
+    }
+
+    fn apply_fairness(&mut self) {
+        self.fairness = self.fairness.drain(..).unique().collect();
+        for property in &mut self.properties {
+            if let Query::Ltl(_, fairness) = &mut property.query {
+                fairness.clone_from(&self.fairness);
+            }
+        }
+    }
+}
+
+impl Site {
+    pub fn new(source: &Source, span: Span) -> Self {
+        Self { file: source.name().to_owned(), span }
+    }
 }

@@ -1,1 +1,5 @@
 //! Writers of nets.
+
+mod spelling;
+
+pub use spelling::{Language, keywords, spell};

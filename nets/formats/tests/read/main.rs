@@ -4,8 +4,10 @@ mod contest;
 mod pictures;
 mod pt;
 mod sources;
+mod statements;
 mod symmetric;
 mod text;
+mod text_nets;
 
 use std::fmt::Debug;
 

@@ -128,7 +128,7 @@ fn other_documents_are_refused() {
     let entity = pnml("<place id='p'><name><text>»&secret;</text></name></place>");
     for (text, words) in [
         ("»", "is empty"),
-        ("»PLACE p;", "not a PNML file"),
+        ("»hello", "not a PNML file"),
         ("<»definitions/>", "<definitions>"),
         ("<»pnml/>", "no <net>"),
         ("<pnml><net/><»net/></pnml>", "several nets"),

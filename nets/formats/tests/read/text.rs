@@ -132,7 +132,10 @@ fn a_file_has_labels_comments_and_continued_lines() {
     let clean = read(&[file]).unwrap();
     assert_eq!(clean.properties.iter().map(|property| &property.name).collect::<Vec<_>>(), names);
     assert_eq!(clean.properties[0].query, query("AG p + q <= 1"));
-    assert_eq!(read(&[&format!("\u{feff}{}", file.replace('\n', "\r\n"))]).unwrap(), clean);
+    let other = read(&[&format!("\u{feff}{}", file.replace('\n', "\r\n"))]).unwrap();
+    let meaning =
+        |all: Properties| all.properties.into_iter().map(|each| (each.name, each.query, each.logic));
+    assert!(meaning(other).eq(meaning(clean)));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use petrace_model::Quantifier;
 
+use super::dialect::Dialect;
 use super::scanner::Scanner;
 use super::tokens::{Infix, Precedence, Token};
 use super::vocabulary::Complaint;
@@ -62,13 +63,17 @@ impl<'p, 's, 'v, 'm> Parser<'p, 's, 'v, 'm> {
         let start = self.scanner.start();
         self.depth = self.limit_depth(self.depth + 1, &(start..start + 1))?;
         let mut left = self.operand()?;
-        while let Some((operator, span)) = self.infix()?.filter(|(each, _)| each.precedence().0 >= loosest) {
+        let dialect = self.scanner.dialect;
+        while let Some((operator, span)) = self.infix()?
+            && let (precedence, of_operands) = operator.precedence(dialect)
+            && precedence >= loosest
+        {
             self.scanner.position = span.end;
-            let mut right = self.expression(operator.precedence().1)?;
+            let mut right = self.expression(of_operands)?;
             let mut between = Vec::new();
             // A long conjunction or disjunction stays flat.
             while matches!(operator, Infix::And | Infix::Or) && self.scanner.eat(&Token::Infix(operator))? {
-                between.push(std::mem::replace(&mut right, self.expression(operator.precedence().1)?));
+                between.push(std::mem::replace(&mut right, self.expression(of_operands)?));
             }
             left = self.combine(operator, left, between, right)?;
         }
@@ -94,7 +99,11 @@ impl<'p, 's, 'v, 'm> Parser<'p, 's, 'v, 'm> {
     pub fn prefixed(&mut self, first: &str, span: Span, opens: bool) -> Result<Expression> {
         let mut operators = first.to_owned();
         let (mut last, mut temporal_end) = (span.clone(), span.end);
-        while let (Token::Prefix(more), at) = self.scanner.peek()? {
+        let covers_all =
+            |scanner: &Scanner, last: &Span| scanner.dialect.covers_all(scanner.text(last.clone()));
+        while !covers_all(self.scanner, &last)
+            && let (Token::Prefix(more), at) = self.scanner.peek()?
+        {
             operators.push_str(more);
             temporal_end = if more == "!" { temporal_end } else { at.end };
             self.scanner.position = at.end;
@@ -106,9 +115,13 @@ impl<'p, 's, 'v, 'm> Parser<'p, 's, 'v, 'm> {
         {
             return Err(self.scanner.unexpected(at, "a formula", ""));
         }
-        let operand = self.expression(Precedence::Comparison)?;
+        let reach = if covers_all(self.scanner, &last) { Precedence::Iff } else { Precedence::Comparison };
+        let operand = self.expression(reach)?;
         let bracketed = operand.shape == Shape::Bracketed && last.end == temporal_end;
-        let is_open = opens && operators.starts_with(['A', 'E']) && !bracketed;
+        let is_open = opens
+            && self.scanner.dialect.is_open_to_doubt()
+            && operators.starts_with(['A', 'E'])
+            && !bracketed;
         let shape = if is_open { Shape::OpenQuantifier(temporal_end) } else { Shape::Plain };
 
         let (span, size) = (span.start..operand.span.end, operand.size + operators.len());
@@ -135,7 +148,7 @@ impl<'p, 's, 'v, 'm> Parser<'p, 's, 'v, 'm> {
     ) -> Result<Expression> {
         let span = left.span.start..right.span.end;
         let later = || between.iter().chain([&right]);
-        if operator.precedence().0 < Precedence::Until {
+        if operator.precedence(Dialect::Own).0 < Precedence::Until {
             later().try_for_each(|operand| self.refuse_unclear_scope(&left, operand))?;
         }
         let shape = if left.shape == Shape::Bracketed { Shape::Plain } else { left.shape };

@@ -1,182 +1,124 @@
-//! The property language of `.props` files and `-q`, as docs/properties.md describes it: its statements.
+//! The property language of `.props` files and `-q`, as docs/properties.md describes it, and the formulas of
+//! LoLA and TAPAAL, which differ from it only as a [`Dialect`] does.
 
+mod dialect;
 mod expression;
+mod markings;
 mod operands;
 mod scanner;
+mod statements;
 mod tokens;
 mod vocabulary;
 
-use itertools::Itertools;
-use petrace_model::{Condition, Fairness, FairnessKind, GlobalProperty, Query};
+use petrace_model::Query;
 
+use self::dialect::Dialect;
 use self::expression::Parser;
 use self::scanner::Scanner;
-use self::tokens::{Infix, Precedence, Token, keyword};
+use self::tokens::Token;
+pub use self::tokens::{KEYWORDS, is_infix_word, spell};
 pub use self::vocabulary::Vocabulary;
-use super::formula::NEITHER_LOGIC;
-use super::linear::Comparison;
-use super::{Logic, Properties, Property};
-use crate::{Result, Source};
+use super::{Logic, Properties};
+use crate::{Diagnostic, Model, Recovered, Result, Source};
 
-const VERSION: &str = "1";
+/// Nobody reads more errors than this, and each takes time to locate.
+const MOST_ERRORS: usize = 100;
 
-/// By our names, and by the contest's. `None` asks for a deadlock.
-const GLOBAL_PROPERTIES: [(&str, Option<GlobalProperty>); 11] = [
-    ("one_safe", Some(GlobalProperty::OneSafe)),
-    ("stable_marking", Some(GlobalProperty::StableMarking)),
-    ("quasi_live", Some(GlobalProperty::QuasiLive)),
-    ("live", Some(GlobalProperty::Live)),
-    ("reversible", Some(GlobalProperty::Reversible)),
-    ("bounded", Some(GlobalProperty::Bounded)),
-    ("OneSafe", Some(GlobalProperty::OneSafe)),
-    ("StableMarking", Some(GlobalProperty::StableMarking)),
-    ("QuasiLiveness", Some(GlobalProperty::QuasiLive)),
-    ("Liveness", Some(GlobalProperty::Live)),
-    ("ReachabilityDeadlock", None),
-];
-
-/// Adds the source's properties and assumptions to `all`, and its definitions to `vocabulary`.
-pub fn read(source: &Source, vocabulary: &mut Vocabulary, all: &mut Properties) -> Result<()> {
-    let mut scanner = Scanner::new(source, vocabulary);
-    while scanner.start() < source.text().len() {
-        scanner.position = scanner.start();
-        scanner.shadowed = None;
-        Parser::new(&mut scanner).statement(all)?;
-        let (token, span) = scanner.peek()?;
-        if !scanner.eat(&Token::Punctuation(';'))? && token != Token::End && !scanner.at_new_line() {
-            let help = "join the two with an operator, or start a new line";
-            return Err(scanner.unexpected(span, "an operator or the end of the statement", help));
-        }
+/// Reads the text in the likelier of our dialect and LoLA's, or in the other if only that one fits.
+/// Adds its definitions to `vocabulary`.
+pub fn read(source: &Source, vocabulary: &mut Vocabulary) -> Recovered<Properties> {
+    let [likelier, other] = Dialect::candidates(source);
+    let read = statements(Scanner::new(source, likelier, vocabulary));
+    if read.errors.is_empty() {
+        return read;
     }
-    Ok(())
+    let otherwise = statements(Scanner::new(source, other, vocabulary));
+    if otherwise.errors.is_empty() { otherwise } else { read }
 }
 
-impl Parser<'_, '_, '_, '_> {
-    fn statement(&mut self, all: &mut Properties) -> Result<()> {
-        if let Some((name, end)) = self.scanner.label() {
-            self.scanner.position = end;
-            all.properties.push(self.property(Some(name.into_owned()))?);
-        } else if self.scanner.eat_words(&["let"]) {
-            self.definition()?;
-        } else if let Some(kind) = self.fairness_kind() {
-            let groups = self.transition_list()?;
-            all.fairness.extend(groups.into_iter().map(|transitions| Fairness { kind, transitions }));
-        } else if !self.version()? {
-            all.properties.push(self.property(None)?);
+pub fn read_lola(source: &Source, start: usize, vocabulary: &mut Vocabulary) -> Recovered<Properties> {
+    let mut scanner = Scanner::new(source, Dialect::Lola, vocabulary);
+    scanner.position = start;
+    statements(scanner)
+}
+
+pub fn read_tapaal(source: &Source, preferred: Logic, model: &Model) -> Result<(Query, Logic)> {
+    let mut vocabulary = Vocabulary::new(model);
+    let mut scanner = Scanner::new(source, Dialect::Tapaal, &mut vocabulary);
+    let read = Parser::new(&mut scanner).temporal(preferred)?;
+    match scanner.peek()? {
+        (Token::End, _) => Ok(read),
+        (_, span) => {
+            Err(scanner.unexpected(span, "an operator", "write the query in a `.props` file instead"))
         }
-        Ok(())
     }
+}
 
-    fn fairness_kind(&mut self) -> Option<FairnessKind> {
-        let kinds = [("weak", FairnessKind::Weak), ("strong", FairnessKind::Strong)];
-        kinds.into_iter().find(|(word, _)| self.scanner.eat_words(&[word, "fair"])).map(|(_, kind)| kind)
+fn statements(mut scanner: Scanner) -> Recovered<Properties> {
+    let mut all = Recovered::<Properties>::default();
+    while !scanner.at_end() && all.errors.len() < MOST_ERRORS {
+        let start = scanner.start();
+        (scanner.position, scanner.shadowed) = (start, None);
+        let read = Parser::new(&mut scanner).statement(&mut all.value);
+        let Err(error) = read.and_then(|()| end_statement(&mut scanner)) else { continue };
+        if all.errors.is_empty() || !follows_from_earlier(&error, &scanner) {
+            all.errors.push(error);
+        }
+        if scanner.dialect.is_lola() {
+            break;
+        }
+        scanner.position = start;
+        skip_statement(&mut scanner);
     }
+    let file = scanner.source.name();
+    all.value.mentions = scanner.mentions.into_iter().map(|mention| (file.to_owned(), mention)).collect();
+    all
+}
 
-    /// Takes a version line, if one comes next.
-    fn version(&mut self) -> Result<bool> {
-        let before = self.scanner.position;
-        match self.scanner.eat_words(&["version"]).then(|| self.scanner.take_word()) {
-            Some((VERSION, _)) => Ok(true),
-            Some((version, span)) if version.starts_with(|first: char| first.is_ascii_digit()) => {
-                let message = format!("this file is in version {version} of the property language");
-                Err(self.scanner.error(
-                    span,
-                    message,
-                    format!("this petrace reads version {VERSION}: upgrade it"),
-                ))
+fn end_statement(scanner: &mut Scanner) -> Result<()> {
+    let (token, span) = scanner.peek()?;
+    let mut ended = scanner.eat(&Token::Punctuation(';'))? || token == Token::End || scanner.at_new_line();
+    if scanner.dialect.is_lola() {
+        ended |= scanner.eat(&Token::Punctuation(':'))? || dialect::opens_task(scanner.text(span.clone()));
+    }
+    if ended {
+        return Ok(());
+    }
+    let help = "join the two with an operator, or put `;` between them";
+    Err(scanner.unexpected(span, "an operator or the end of the statement", help))
+}
+
+fn follows_from_earlier(error: &Diagnostic, scanner: &Scanner) -> bool {
+    error.span().is_some_and(|span| scanner.vocabulary.ill_defined.contains(scanner.text(span)))
+}
+
+/// Goes from the start of a statement that has an error to its likely end.
+fn skip_statement(scanner: &mut Scanner) {
+    loop {
+        let is_incomplete = match scanner.take() {
+            Ok((Token::End | Token::Punctuation(';'), _)) => return,
+            Ok((token, _)) => {
+                matches!(token, Token::Infix(_) | Token::Prefix(_) | Token::Punctuation('(' | ',' | ':'))
             }
-            _ => {
-                self.scanner.position = before;
-                Ok(false)
+            Err(_) => {
+                let rest = scanner.rest_at(scanner.start());
+                scanner.position = scanner.start() + rest.find(['\n', '\r']).unwrap_or(rest.len());
+                false
             }
-        }
-    }
-
-    fn definition(&mut self) -> Result<()> {
-        let (word, span) = self.scanner.take_word();
-        let help = "a definition looks like `let both = p + q >= 2`";
-        if word.is_empty() || word.starts_with(|first: char| first.is_ascii_digit()) {
-            return Err(self.scanner.error(span, "expected a name to define", help));
-        }
-        let vocabulary = &self.scanner.vocabulary;
-        let taken = [
-            (keyword(word).is_some() || GLOBAL_PROPERTIES.iter().any(|global| global.0 == word), "a keyword"),
-            (vocabulary.is_place(word), "a place"),
-            (vocabulary.is_defined(word), "defined"),
-        ];
-        if let Some((_, already)) = taken.into_iter().find(|(taken, _)| *taken) {
-            return Err(self.scanner.error(
-                span,
-                format!("`{word}` is already {already}"),
-                "choose another name",
-            ));
-        }
-        match self.scanner.take()? {
-            (Token::Infix(Infix::Compare(Comparison::Equal)), _) => {}
-            (_, span) => return Err(self.scanner.unexpected(span, "`=`", help)),
-        }
-        let expression = self.expression(Precedence::Iff)?;
-        self.scanner.vocabulary.define(word, expression);
-        Ok(())
-    }
-
-    fn property(&mut self, name: Option<String>) -> Result<Property> {
-        // LoLA's task files open with this word.
-        if !self.scanner.vocabulary.declares("formula") {
-            self.scanner.eat_words(&["formula"]);
-        }
-        let start = self.scanner.start();
-        let (query, logic) = if let Some(query) = self.global()? {
-            (query, Logic::Global)
-        } else if self.scanner.eat(&Token::Bound)? {
-            (self.bound(start)?, Logic::Bound)
-        } else {
-            self.temporal()?
         };
-        let own_text = || self.scanner.text(start..self.scanner.position).lines().map(str::trim).join(" ");
-        Ok(Property { name: name.unwrap_or_else(own_text), query, logic, site: None })
-    }
-
-    /// These words are keywords only when they are the whole property.
-    fn global(&mut self) -> Result<Option<Query>> {
-        let before = self.scanner.position;
-        let (word, _) = self.scanner.take_word();
-        if let Some((_, global)) = GLOBAL_PROPERTIES.iter().find(|global| global.0 == word)
-            && (self.scanner.at_new_line()
-                || matches!(self.scanner.peek()?.0, Token::End | Token::Punctuation(';')))
-        {
-            let net = &self.scanner.vocabulary.model.net;
-            return Ok(Some(global.map_or(Query::Reachable(Condition::Deadlock), |global| global.of(net))));
+        if scanner.at_new_line() {
+            let continues = match scanner.peek() {
+                Ok((Token::Infix(_) | Token::Punctuation(')' | ']' | ','), _)) => true,
+                Ok((_, span))
+                    if ["let", "final", "allow", "weak", "strong"].contains(&scanner.text(span.clone())) =>
+                {
+                    false
+                }
+                _ => is_incomplete,
+            };
+            if !continues {
+                return;
+            }
         }
-        self.scanner.position = before;
-        Ok(None)
-    }
-
-    fn bound(&mut self, start: usize) -> Result<Query> {
-        let (total, _) = self.summed_arguments()?;
-        let span = start..self.scanner.position;
-        if !total.counts_tokens() || self.infix()?.is_some() {
-            let help = "write it alone, with no constant or subtraction; to limit a place, write `AG p <= 3`";
-            return Err(self.scanner.error(
-                span,
-                "`bound` asks for the most tokens in a sum of places",
-                help,
-            ));
-        }
-        total.sum().map(Query::Bound).ok_or_else(|| self.too_large(&span))
-    }
-
-    fn temporal(&mut self) -> Result<(Query, Logic)> {
-        let expression = self.expression(Precedence::Iff)?;
-        let span = expression.span.clone();
-        let formula = self.formula(expression)?;
-        let ctl = formula.ctl_query().map(|query| (query, Logic::Ctl));
-        ctl.or_else(|| formula.ltl_query().map(|query| (query, Logic::Ltl))).ok_or_else(|| {
-            self.scanner.error(
-                span,
-                "this formula is neither CTL nor LTL, and CTL* is not supported",
-                NEITHER_LOGIC,
-            )
-        })
     }
 }

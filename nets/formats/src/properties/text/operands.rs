@@ -1,16 +1,17 @@
 //! What stands between operators: numbers, names, atoms and brackets.
 
-use petrace_model::{Condition, TransitionId};
+use petrace_model::{Condition, PlaceId, TransitionId, Value};
 
-use super::GLOBAL_PROPERTIES;
+use super::dialect::Dialect;
 use super::expression::{Expression, Meaning, Parser, Shape};
+use super::statements::GLOBAL_PROPERTIES;
 use super::tokens::{Infix, Name, Precedence, Token};
 use crate::properties::formula::Formula;
 use crate::properties::linear::Linear;
-use crate::{Result, Span};
+use crate::{Node, Result, Span};
 
 /// What an unknown name may be a misspelling of, besides the global properties.
-const ATOMS: [&str; 5] = ["deadlock", "fireable", "bound", "true", "false"];
+const ATOMS: [&str; 7] = ["deadlock", "fireable", "marking", "initial", "bound", "true", "false"];
 
 impl Parser<'_, '_, '_, '_> {
     pub fn operand(&mut self) -> Result<Expression> {
@@ -54,7 +55,7 @@ impl Parser<'_, '_, '_, '_> {
     }
 
     fn bracketed(&mut self, bracket: char, start: usize) -> Result<Expression> {
-        let inner = self.expression(Precedence::Iff)?;
+        let inner = self.expression(Precedence::Whole)?;
         self.scanner.expect(if bracket == '(' { ')' } else { ']' })?;
         // Otherwise `G[1] > 0` would be read as a formula about the number 1.
         if bracket == '[' && matches!(inner.meaning, Meaning::Number(_)) {
@@ -68,23 +69,25 @@ impl Parser<'_, '_, '_, '_> {
         if let Some(definition) = definition.map_err(|complaint| self.complain(&span, complaint))? {
             return Ok(definition.written_as(span, Shape::Plain));
         }
-        let (meaning, size) = if self.scanner.vocabulary.is_transition(name) {
+        let (meaning, size) = if let Some(marking) = self.marking_atom(&span)? {
+            let size = self.scanner.vocabulary.model.names.places.len();
+            (state(marking), size)
+        } else if self.scanner.vocabulary.is_transition(&self.preferring_ids(name)) {
             fireable(self.resolve_transitions(name, &span)?)
         } else {
-            (Meaning::Number(self.tokens(name, &span)?), 1)
+            let (place, colour) = self.counted(name, &span)?;
+            (Meaning::Number(Linear::count(place, colour)), 1)
         };
         Ok(Expression::atom(meaning, span.start..self.scanner.position, size))
     }
 
-    /// The tokens of a place, or of one colour in it.
-    fn tokens(&mut self, name: &Name, span: &Span) -> Result<Linear> {
-        let keywords: Vec<_> = GLOBAL_PROPERTIES.iter().map(|global| global.0).chain(ATOMS).collect();
-        let place = self.scanner.vocabulary.place(name, &keywords);
-        let place = place.map_err(|complaint| self.complain(span, complaint))?;
-        let Some(words) = self.scanner.take_subscript()? else { return Ok(Linear::tokens([place])) };
+    /// A place, and the colour in square brackets after it.
+    pub fn counted(&mut self, name: &Name, span: &Span) -> Result<(PlaceId, Option<Value>)> {
+        let place = self.resolve_place(name, span)?;
+        let Some(words) = self.scanner.take_subscript()? else { return Ok((place, None)) };
         let net = &self.scanner.vocabulary.model.net;
         match net.find_colour(place, &words.iter().map(|word| &**word).collect::<Vec<_>>()) {
-            Some(colour) => Ok(Linear::tokens_of_colour(place, colour)),
+            Some(colour) => Ok((place, Some(colour))),
             None => {
                 let help = match net.as_coloured() {
                     Some(_) => {
@@ -113,16 +116,42 @@ impl Parser<'_, '_, '_, '_> {
 
     /// `t, u`: for each name, the transitions that share it.
     pub fn transition_list(&mut self) -> Result<Vec<Vec<TransitionId>>> {
-        let mut groups = Vec::new();
-        while groups.is_empty() || self.scanner.eat(&Token::Punctuation(','))? {
-            let (name, span) = self.scanner.take_name()?;
-            groups.push(self.resolve_transitions(&name, &span)?);
-        }
-        Ok(groups)
+        self.name_list(Self::resolve_transitions)
     }
 
-    fn resolve_transitions(&self, name: &Name, span: &Span) -> Result<Vec<TransitionId>> {
-        self.scanner.vocabulary.transitions(name).map_err(|complaint| self.complain(span, complaint))
+    /// One name or more, with commas between. `item` reads whatever belongs to each.
+    pub fn name_list<T>(&mut self, item: impl Fn(&mut Self, &Name, &Span) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        while items.is_empty() || self.scanner.eat(&Token::Punctuation(','))? {
+            let (name, span) = self.scanner.take_name()?;
+            items.push(item(self, &name, &span)?);
+        }
+        Ok(items)
+    }
+
+    pub fn resolve_place(&mut self, name: &Name, span: &Span) -> Result<PlaceId> {
+        if name.text == "oo" && !self.scanner.vocabulary.declares("oo") {
+            let help = "`bound(p)` tells whether a place is bounded, and `bounded` whether all are";
+            return Err(self.scanner.error(span.clone(), "a formula cannot compare with `oo`", help));
+        }
+        let keywords = GLOBAL_PROPERTIES.iter().map(|global| global.0).chain(ATOMS);
+        let place = self.scanner.vocabulary.place(&self.preferring_ids(name), keywords);
+        let place = place.map_err(|complaint| self.complain(span, complaint))?;
+        self.scanner.mention(Node::Place(place), name, span);
+        Ok(place)
+    }
+
+    fn resolve_transitions(&mut self, name: &Name, span: &Span) -> Result<Vec<TransitionId>> {
+        let transitions = self.scanner.vocabulary.transitions(&self.preferring_ids(name));
+        let transitions = transitions.map_err(|complaint| self.complain(span, complaint))?;
+        transitions.iter().for_each(|&each| self.scanner.mention(Node::Transition(each), name, span));
+        Ok(transitions)
+    }
+
+    /// TAPAAL means one node by `Component.node`, whatever the other nodes are called.
+    fn preferring_ids<'n>(&self, name: &'n Name) -> Name<'n> {
+        let is_id = self.scanner.dialect == Dialect::Tapaal && self.scanner.vocabulary.is_id(&name.text);
+        Name { text: name.text.as_ref().into(), id_only: name.id_only || is_id }
     }
 }
 

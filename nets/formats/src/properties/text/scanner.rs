@@ -2,37 +2,44 @@
 
 use std::borrow::Cow;
 
+use super::dialect::{Dialect, lola_token};
 use super::tokens::{LONGEST_SYMBOL, Name, Token, is_word_character, keyword, symbol};
 use super::vocabulary::Vocabulary;
-use crate::{Diagnostic, Result, Source, Span};
+use crate::text_nets::lola_words;
+use crate::{Diagnostic, Mention, Node, Result, Source, Span, Spelling};
 
 /// What no bare name contains, besides white space.
 const NEVER_IN_A_NAME: &str = "()\",;#<>=!&";
 
 pub struct Scanner<'s, 'v, 'm> {
-    source: &'s Source,
+    pub source: &'s Source,
+    pub dialect: Dialect,
     pub vocabulary: &'v mut Vocabulary<'m>,
     /// The end of the last token taken.
     pub position: usize,
     /// The latest keyword in this statement that the user may have meant as a name.
     pub shadowed: Option<&'s str>,
+    pub mentions: Vec<Mention>,
 }
 
 impl<'s, 'v, 'm> Scanner<'s, 'v, 'm> {
-    pub fn new(source: &'s Source, vocabulary: &'v mut Vocabulary<'m>) -> Self {
-        Self { source, vocabulary, position: 0, shadowed: None }
+    pub fn new(source: &'s Source, dialect: Dialect, vocabulary: &'v mut Vocabulary<'m>) -> Self {
+        Self { source, dialect, vocabulary, position: 0, shadowed: None, mentions: Vec::new() }
     }
 
     pub fn text(&self, span: Span) -> &'s str {
         &self.source.text()[span]
     }
 
-    fn rest_at(&self, start: usize) -> &'s str {
+    pub fn rest_at(&self, start: usize) -> &'s str {
         &self.source.text()[start..]
     }
 
     /// Where the next token starts, after white space and comments.
     pub fn start(&self) -> usize {
+        if self.dialect.is_lola() {
+            return lola_words::skip_blanks(self.source.text(), self.position);
+        }
         let mut rest = self.rest_at(self.position);
         loop {
             rest = rest.trim_start();
@@ -47,7 +54,19 @@ impl<'s, 'v, 'm> Scanner<'s, 'v, 'm> {
     }
 
     pub fn at_new_line(&self) -> bool {
-        self.text(self.position..self.start()).contains(['\n', '\r'])
+        self.dialect == Dialect::Own && self.text(self.position..self.start()).contains(['\n', '\r'])
+    }
+
+    pub fn at_end(&self) -> bool {
+        self.start() == self.source.text().len()
+    }
+
+    /// Notes that `name`, written at `span`, stands for the node.
+    pub fn mention(&mut self, node: Node, name: &Name, span: &Span) {
+        let is_id = self.vocabulary.model.label(node).id == name.text;
+        let spelling = if is_id { Spelling::Id } else { Spelling::Name };
+        let span = span.start + usize::from(name.id_only)..span.end;
+        self.mentions.push(Mention { node, span, spelling, declares: false });
     }
 
     /// The next token. A labelled line starts a new statement, so it ends the one before.
@@ -58,7 +77,9 @@ impl<'s, 'v, 'm> Scanner<'s, 'v, 'm> {
         else {
             return Ok((Token::End, self.position..self.position));
         };
-        let (token, length) = if first == '"' || first == '@' {
+        let (token, length) = if self.dialect.is_lola() {
+            lola_token(rest, self.dialect, self.vocabulary)
+        } else if first == '"' || first == '@' {
             self.name_at(start)?
         } else if is_word_character(first) {
             self.word(rest)
@@ -171,6 +192,10 @@ impl<'s, 'v, 'm> Scanner<'s, 'v, 'm> {
     }
 
     fn name_at(&self, start: usize) -> Result<(Token<'s>, usize)> {
+        if self.dialect.is_lola() {
+            let text = lola_words::word(self.rest_at(start));
+            return Ok((Token::Name(Name { text: text.into(), id_only: false }), text.len()));
+        }
         let id_only = self.rest_at(start).starts_with('@');
         let sigil = usize::from(id_only);
         let rest = self.rest_at(start + sigil);

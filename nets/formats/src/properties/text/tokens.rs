@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::dialect::Dialect;
 use crate::properties::linear::Comparison;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +47,8 @@ pub enum Infix {
 /// Loosest first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Precedence {
+    /// All that a pair of brackets holds.
+    Whole,
     Iff,
     Implies,
     Or,
@@ -60,8 +63,11 @@ pub enum Precedence {
 
 impl Infix {
     /// The operator's own precedence, and the loosest that its right operand may have.
-    pub fn precedence(self) -> (Precedence, Precedence) {
+    pub fn precedence(self, dialect: Dialect) -> (Precedence, Precedence) {
         match self {
+            Self::Until | Self::Release if dialect != Dialect::Own => (Precedence::Whole, Precedence::Whole),
+            Self::Implies if dialect.is_lola() => (Precedence::Implies, Precedence::Or),
+            Self::Or | Self::Xor if dialect.is_lola() => (Precedence::Or, Precedence::And),
             Self::Iff => (Precedence::Iff, Precedence::Implies),
             Self::Implies => (Precedence::Implies, Precedence::Implies),
             Self::Or => (Precedence::Or, Precedence::Xor),
@@ -85,6 +91,50 @@ impl Infix {
         }
     }
 }
+
+/// The words worth offering in an editor. [`keyword`] knows their other spellings.
+pub const KEYWORDS: &[&str] = &[
+    "let",
+    "final",
+    "allow",
+    "dead",
+    "unbounded",
+    "leftover",
+    "weak",
+    "strong",
+    "fair",
+    "version",
+    "AG",
+    "AF",
+    "AX",
+    "EG",
+    "EF",
+    "EX",
+    "A",
+    "E",
+    "G",
+    "F",
+    "X",
+    "U",
+    "R",
+    "not",
+    "and",
+    "or",
+    "xor",
+    "true",
+    "false",
+    "deadlock",
+    "fireable",
+    "marking",
+    "initial",
+    "bound",
+    "one_safe",
+    "stable_marking",
+    "quasi_live",
+    "live",
+    "reversible",
+    "bounded",
+];
 
 /// The most characters in a symbol.
 pub const LONGEST_SYMBOL: usize = 3;
@@ -124,7 +174,7 @@ pub fn keyword(word: &str) -> Option<Token<'_>> {
         "EXPATH" => Token::Prefix("E"),
         "NEXTSTATE" => Token::Prefix("X"),
         "EVENTUALLY" => Token::Prefix("F"),
-        "ALWAYS" => Token::Prefix("G"),
+        "ALWAYS" | "GLOBALLY" => Token::Prefix("G"),
         "REACHABLE" => Token::Prefix("EF"),
         "INVARIANT" => Token::Prefix("AG"),
         "IMPOSSIBLE" => Token::Prefix("AG!"),
@@ -137,6 +187,21 @@ pub fn keyword(word: &str) -> Option<Token<'_>> {
         _ if !word.is_empty() && word.chars().all(|letter| "AEXFG".contains(letter)) => Token::Prefix(word),
         _ => return None,
     })
+}
+
+/// Whether the word joins two formulas.
+pub fn is_infix_word(word: &str) -> bool {
+    word == "R" || matches!(keyword(word).or_else(|| symbol(word)), Some(Token::Infix(_)))
+}
+
+/// The word as a name: bare if it can be nothing else, or in quotes. No name runs over a line end.
+pub fn spell(word: &str) -> Option<String> {
+    let is_bare = word.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && word.chars().all(is_word_character)
+        && keyword(word).is_none()
+        && !KEYWORDS.iter().chain(&["formula", "max"]).any(|keyword| keyword.eq_ignore_ascii_case(word));
+    let quoted = || format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\""));
+    (!word.contains(['\n', '\r'])).then(|| if is_bare { word.to_owned() } else { quoted() })
 }
 
 pub fn is_word_character(character: char) -> bool {

@@ -2,7 +2,7 @@
 
 use index_vec::{Idx, IndexVec};
 use itertools::Itertools;
-use petrace_model::{HashMap, Label, PlaceId, TransitionId};
+use petrace_model::{HashMap, HashSet, Label, PlaceId, TransitionId};
 
 use super::expression::Expression;
 use super::tokens::Name;
@@ -17,6 +17,8 @@ pub struct Vocabulary<'m> {
     places: Nodes<'m, PlaceId>,
     transitions: Nodes<'m, TransitionId>,
     definitions: HashMap<String, Expression>,
+    /// The names whose definitions had an error. Their uses need none of their own.
+    pub ill_defined: HashSet<String>,
     longest_name: usize,
     copied: usize,
 }
@@ -69,7 +71,8 @@ impl<'m> Vocabulary<'m> {
         let transitions = Nodes::new("transition", &model.names.transitions);
         let words = places.by_word.keys().chain(transitions.by_word.keys());
         let longest_name = words.map(|word| word.len()).max().unwrap_or(0);
-        Self { model, places, transitions, definitions: HashMap::default(), longest_name, copied: 0 }
+        let (definitions, ill_defined) = Default::default();
+        Self { model, places, transitions, definitions, ill_defined, longest_name, copied: 0 }
     }
 
     /// In bytes.
@@ -87,17 +90,27 @@ impl<'m> Vocabulary<'m> {
         self.places.by_word.contains_key(word)
     }
 
+    pub fn is_id(&self, word: &str) -> bool {
+        let id = Name { text: word.into(), id_only: true };
+        !self.places.called(&id).is_empty() || !self.transitions.called(&id).is_empty()
+    }
+
     /// Whether the name can only be a transition's.
     pub fn is_transition(&self, name: &Name) -> bool {
         self.places.called(name).is_empty() && !self.transitions.called(name).is_empty()
     }
 
     /// `keywords` could also have been meant.
-    pub fn place(&self, name: &Name, keywords: &[&str]) -> Result<PlaceId, Complaint> {
+    pub fn place(
+        &self,
+        name: &Name,
+        keywords: impl Iterator<Item = &'static str>,
+    ) -> Result<PlaceId, Complaint> {
         match self.places.called(name)[..] {
             [place] => Ok(place),
             [] => {
-                let others = self.definitions.keys().map(String::as_str).chain(keywords.iter().copied());
+                let others =
+                    self.definitions.keys().map(String::as_str).chain(keywords.map(|word| -> &str { word }));
                 Err(self.places.unknown(name, others))
             }
             ref several => Err(self.places.ambiguous(name, several)),
