@@ -3,12 +3,16 @@
 //! That thread spawns every worker and outlives them all, as the parent-death signal requires. It only
 //! ever queues events, so a slow reader cannot hold up the race.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
 use tokio::sync::watch;
 
+use crate::checked::Turn;
+use crate::explain::Detail;
+use crate::narrator::Narrator;
 use crate::problem::Problem;
 use crate::race::{self, Bulletin, Cutoff};
 use crate::{Checked, InputError, Outcome, Request, WorkerCommand};
@@ -40,8 +44,10 @@ pub enum Event {
 /// Yields each event as it happens, and ends when no worker is left. Dropping it cancels the race.
 pub struct Events {
     dispatches: mpsc::Receiver<Dispatch>,
-    problem: Option<Arc<Problem>>,
-    wants_traces: bool,
+    ready: VecDeque<Event>,
+    narrator: Option<Narrator>,
+    detail: Detail,
+    timeline: Vec<Turn>,
     canceller: Canceller,
     thread: Option<JoinHandle<()>>,
 }
@@ -55,6 +61,7 @@ enum Dispatch {
     Ready(Event),
     Read(Arc<Problem>),
     Race(Bulletin),
+    Over(Vec<Turn>),
 }
 
 impl Canceller {
@@ -69,7 +76,7 @@ impl Events {
         let started = Instant::now();
         let (sender, dispatches) = mpsc::channel();
         let (cancel, cancelled) = watch::channel(false);
-        let wants_traces = request.wants_traces();
+        let detail = request.detail;
         let send = move |dispatch| _ = sender.send(dispatch);
         let fail = send.clone();
         let fail = move |error| {
@@ -92,8 +99,10 @@ impl Events {
         });
         Self {
             dispatches,
-            problem: None,
-            wants_traces,
+            ready: VecDeque::new(),
+            narrator: None,
+            detail,
+            timeline: Vec::new(),
             canceller: Canceller(cancel),
             thread: thread.map_err(fail).ok(),
         }
@@ -101,13 +110,13 @@ impl Events {
 
     /// What is being checked, from [`Event::Asked`] on.
     pub(crate) fn problem(&self) -> Option<&Arc<Problem>> {
-        self.problem.as_ref()
+        Some(&self.narrator.as_ref()?.explainer.problem)
     }
 
     /// The race as a whole, given the outcomes that it has yielded. `None` if the input was not read.
     pub(crate) fn checked(&self, mut outcomes: Vec<Outcome>) -> Option<Checked> {
         outcomes.sort_by_key(|outcome| outcome.index);
-        Some(Checked { problem: self.problem.clone()?, outcomes, timeline: Vec::new() })
+        Some(Checked { problem: self.problem()?.clone(), outcomes, timeline: self.timeline.clone() })
     }
 
     /// A handle that can end this race.
@@ -126,7 +135,10 @@ async fn run(
     let terms = request.terms(worker, started).map_err(Event::BadInput)?;
     let mut cutoff = Cutoff::new(cancelled);
     let file = request.net.name().to_owned();
-    let reading = tokio::task::spawn_blocking(move || Problem::read(&request));
+    let reading = tokio::task::spawn_blocking(move || {
+        let problem = Arc::new(Problem::read(&request)?);
+        Ok((problem.brief(&request.suspects), problem))
+    });
     let read = tokio::select! {
         read = reading => read.map_err(|error| Event::InternalFault(format!("the reader broke down: {error}")))?,
         reason = cutoff.reached(terms.deadline) => {
@@ -134,12 +146,9 @@ async fn run(
             return Err(Event::Outcome(outcome.into()));
         }
     };
-    let problem = Arc::new(read.map_err(Event::BadInput)?);
-    send(Dispatch::Read(problem.clone()));
-    race::run(terms, problem.model.net.clone(), problem.questions(), cutoff, &|bulletin| {
-        send(Dispatch::Race(bulletin))
-    })
-    .await;
+    let (brief, problem) = read.map_err(Event::BadInput)?;
+    send(Dispatch::Read(problem));
+    send(Dispatch::Over(race::run(terms, brief, cutoff, &|bulletin| send(Dispatch::Race(bulletin))).await));
     Ok(())
 }
 
@@ -147,26 +156,51 @@ impl Iterator for Events {
     type Item = Event;
 
     fn next(&mut self) -> Option<Event> {
-        let Ok(dispatch) = self.dispatches.recv() else {
-            let panicked = self.thread.take()?.join().is_err();
-            return panicked.then(|| Event::InternalFault("the scheduler broke down".to_owned()));
+        while self.ready.is_empty() {
+            let Ok(dispatch) = self.dispatches.recv() else {
+                let panicked = self.thread.take()?.join().is_err();
+                return panicked.then(|| Event::InternalFault("the scheduler broke down".to_owned()));
+            };
+            match dispatch {
+                Dispatch::Ready(event) => self.ready.push_back(event),
+                Dispatch::Read(problem) => {
+                    let narrator = self.narrator.insert(Narrator::new(problem, self.detail));
+                    self.ready.push_back(Event::Asked(narrator.names()));
+                    self.ready.extend(narrator.unreadable().map(|outcome| Event::Outcome(outcome.into())));
+                }
+                Dispatch::Race(bulletin) => self.narrate(bulletin),
+                Dispatch::Over(timeline) => self.timeline = timeline,
+            }
+        }
+        self.ready.pop_front()
+    }
+}
+
+impl Events {
+    fn narrate(&mut self, bulletin: Bulletin) {
+        let Some(narrator) = &mut self.narrator else { return };
+        let event = match bulletin {
+            Bulletin::Closed(closure) => {
+                narrator.hear(*closure).map(|outcome| Event::Outcome(outcome.into()))
+            }
+            Bulletin::Progress(line) => Some(Event::Progress(line)),
+            Bulletin::Warning(message) => Some(Event::Warning(message)),
+            Bulletin::EngineFault(message) => Some(Event::EngineFault(message)),
+            Bulletin::Contradiction(question, answers) => {
+                let name = narrator
+                    .explainer
+                    .problem
+                    .properties
+                    .get(question)
+                    .map_or("the health check", |each| &each.name);
+                Some(Event::InternalFault(format!("two confident answers to {name} disagree: {answers}")))
+            }
         };
-        Some(match dispatch {
-            Dispatch::Ready(event) => event,
-            Dispatch::Read(problem) => Event::Asked(
-                self.problem.insert(problem).properties.iter().map(|each| each.name.clone()).collect(),
-            ),
-            Dispatch::Race(Bulletin::Closed(closure)) => {
-                Event::Outcome(Outcome::new(self.problem.as_ref()?, *closure, self.wants_traces).into())
-            }
-            Dispatch::Race(Bulletin::Progress(line)) => Event::Progress(line),
-            Dispatch::Race(Bulletin::Warning(message)) => Event::Warning(message),
-            Dispatch::Race(Bulletin::EngineFault(message)) => Event::EngineFault(message),
-            Dispatch::Race(Bulletin::Contradiction(question, answers)) => {
-                let name = &self.problem.as_ref()?.properties[question].name;
-                Event::InternalFault(format!("two confident answers to {name} disagree: {answers}"))
-            }
-        })
+        self.ready.extend(
+            event
+                .into_iter()
+                .chain(narrator.ripe().into_iter().map(|outcome| Event::Outcome(outcome.into()))),
+        );
     }
 }
 

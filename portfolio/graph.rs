@@ -15,6 +15,8 @@ index_vec::define_index_type! {
 
 /// A state that may have more edges than this is not expanded.
 const MOST_FIRINGS_OF_A_TRANSITION: usize = 10_000;
+/// Nor is one whose successors together have more counts than this.
+const MOST_COUNTS_IN_SUCCESSORS: usize = 1 << 24;
 
 pub(crate) struct Graph {
     markings: IndexSet<NetMarking, FxBuildHasher>,
@@ -111,9 +113,10 @@ impl Graph {
 /// Each firing that the marking enables, with its result. `None` if they are too many, or one overflows.
 pub(crate) fn successors(net: &Net, marking: &NetMarking) -> Option<Vec<(Firing, NetMarking)>> {
     let mut successors = Vec::new();
+    let most = MOST_COUNTS_IN_SUCCESSORS / breadth(net, marking).max(1);
     for transition in net.transition_ids() {
         let firings = net.firings(marking, transition, MOST_FIRINGS_OF_A_TRANSITION);
-        if firings.len() == MOST_FIRINGS_OF_A_TRANSITION {
+        if firings.len() == MOST_FIRINGS_OF_A_TRANSITION || successors.len() + firings.len() > most {
             return None;
         }
         for firing in firings {
@@ -123,4 +126,9 @@ pub(crate) fn successors(net: &Net, marking: &NetMarking) -> Option<Vec<(Firing,
         }
     }
     Some(successors)
+}
+
+/// About how many words it takes to copy the marking.
+pub(crate) fn breadth(net: &Net, marking: &NetMarking) -> usize {
+    net.place_count() + net.as_coloured().map_or(0, |_| 8 * net.holdings(marking).len())
 }

@@ -3,14 +3,13 @@
 use std::fmt;
 use std::time::Duration;
 
-use itertools::Itertools;
 use petrace_contract::Technique;
-use petrace_formats::{Logic, Node, Site};
-use petrace_model::{self as model, Fairness, FairnessKind, PlaceId, Query, Witness};
+use petrace_formats::{Node, Site};
+use petrace_model::{self as model, PlaceId, Query, Witness};
 
 use crate::problem::Problem;
 use crate::race::Closure;
-use crate::trace::{Trace, Words};
+use crate::trace::Trace;
 
 /// The result for one question.
 #[derive(Clone, Debug)]
@@ -47,6 +46,8 @@ pub struct Outcome {
     /// Different runs that show the same, if more than one was asked for.
     pub other_traces: Vec<Trace>,
     pub(crate) techniques: Vec<Technique>,
+    /// Whether it comes from the health check.
+    pub(crate) is_finding: bool,
     /// The question as it was asked, unless the outcome sums up several.
     pub(crate) query: Option<Query>,
     /// Where the user wrote the question; `None` for the health check's.
@@ -116,10 +117,11 @@ impl Outcome {
             trace: None,
             unbounded_places: Vec::new(),
             severity: Severity::Undecided,
-            summary: String::new(),
+            summary: format!("{name} is unknown"),
             explanation: Vec::new(),
             other_traces: Vec::new(),
             techniques: Vec::new(),
+            is_finding: false,
             query: None,
             site: None,
             subjects: Vec::new(),
@@ -128,57 +130,50 @@ impl Outcome {
         }
     }
 
-    pub(crate) fn new(problem: &Problem, closure: Closure, wants_trace: bool) -> Self {
-        let property = &problem.properties[closure.question];
-        let mut outcome = Self::unknown(problem.source.name(), &property.name, closure.reason, closure.after);
-        outcome.index = closure.question.index();
-        outcome.logic = match property.logic {
-            Logic::Ctl => "CTL",
-            Logic::Ltl => "LTL",
-            Logic::Bound => "bound",
-            Logic::Global => "global",
-        };
-        match &property.query {
-            Query::Ltl(_, fairness) => outcome.assumptions.extend(describe_fairness(problem, fairness)),
-            _ if problem.assumes_fairness && outcome.logic == "CTL" => {
-                outcome.assumptions.push(NO_FAIRNESS.to_owned())
-            }
-            _ => {}
-        }
-        let Some((verdict, backing)) = closure.decided else { return outcome };
+    /// Undecided, with the assumptions that all outcomes share.
+    pub(crate) fn about(problem: &Problem) -> Self {
+        let unknown = Self::unknown(problem.source.name(), "", String::new(), Duration::ZERO);
+        Self { assumptions: problem.model.assumptions.clone(), ..unknown }
+    }
 
-        outcome.verdict = match verdict {
-            model::Verdict::Truth(true) => Verdict::True,
-            model::Verdict::Truth(false) => Verdict::False,
-            model::Verdict::Number(number) => Verdict::Number(number.to_string()),
-            model::Verdict::Unbounded => Verdict::Unbounded,
+    /// The verdict and its backing, as yet without a name or words.
+    pub(crate) fn new(problem: &Problem, query: &Query, closure: &Closure) -> Self {
+        let (verdict, backing) =
+            closure.decided.as_ref().map(|(verdict, backing)| (verdict, backing)).unzip();
+        let mut outcome = Self {
+            verdict: Verdict::of(verdict),
+            severity: match verdict {
+                Some(model::Verdict::Truth(true)) => Severity::Fine,
+                Some(model::Verdict::Truth(false)) => Severity::Failure,
+                Some(_) => Severity::Information,
+                None => Severity::Undecided,
+            },
+            engine: backing.map(|backing| backing.engine),
+            techniques: backing.iter().flat_map(|backing| backing.techniques.clone()).collect(),
+            seconds: closure.after.as_secs_f64(),
+            reason: closure.reason.clone(),
+            query: Some(query.clone()),
+            ..Self::about(problem)
         };
-        outcome.engine = Some(backing.engine);
-        if backing.techniques.contains(&Technique::UseNupn) {
+        if outcome.techniques.contains(&Technique::UseNupn) {
             outcome.assumptions.push("the net is unit-safe, as its file declares".to_owned());
-        }
-        outcome.techniques = backing.techniques;
-        if let Some((witness, replayed)) = backing.run.as_deref() {
-            let words = Words::new(problem);
-            outcome.unbounded_places =
-                replayed.growing.iter().map(|&place| words.place(place).to_owned()).collect();
-            outcome.trace = wants_trace.then(|| words.trace(witness, replayed)).flatten();
         }
         outcome
     }
+
+    pub(crate) fn drop_traces(&mut self) {
+        (self.trace, self.other_traces, self.witnesses) = Default::default();
+    }
 }
 
-const NO_FAIRNESS: &str = "fairness was not applied, since this is CTL; to apply it, ask in LTL, \
-                           with no path quantifier inside the formula, as in `G (p -> F q)` or `F q`";
-
-fn describe_fairness(problem: &Problem, fairness: &[Fairness]) -> Vec<String> {
-    let describe = |(kind, word): (FairnessKind, &str)| {
-        let transitions = fairness.iter().filter(|each| each.kind == kind).flat_map(|each| &each.transitions);
-        let names = transitions.map(|&each| problem.model.names.transitions[each].shown()).dedup().join(", ");
-        (!names.is_empty()).then(|| format!("{word} fairness of {names}"))
-    };
-    [(FairnessKind::Weak, "weak"), (FairnessKind::Strong, "strong")]
-        .into_iter()
-        .filter_map(describe)
-        .collect()
+impl Verdict {
+    pub(crate) fn of(verdict: Option<&model::Verdict>) -> Self {
+        match verdict {
+            Some(model::Verdict::Truth(true)) => Self::True,
+            Some(model::Verdict::Truth(false)) => Self::False,
+            Some(model::Verdict::Number(number)) => Self::Number(number.to_string()),
+            Some(model::Verdict::Unbounded) => Self::Unbounded,
+            None => Self::Unknown,
+        }
+    }
 }

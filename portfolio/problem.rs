@@ -3,15 +3,19 @@
 use std::sync::Arc;
 
 use index_vec::IndexVec;
-use petrace_formats::{Logic, Model, Property, Source, read_contest_properties, read_properties};
+use petrace_formats::{
+    Diagnostic, Logic, Model, Properties, Property, Source, read_contest_properties, read_properties,
+};
 use petrace_model::{Condition, Measure, Query, Question, QuestionId};
 
-use crate::{Input, InputError, Request};
+use crate::health::{Checkup, Steward};
+use crate::race::Brief;
+use crate::{Input, InputError, Request, Trace};
 
 /// What a request asks of its net.
 #[derive(Clone)]
 pub(crate) enum Asking {
-    /// The properties in these files; if there are none, freedom from deadlock.
+    /// The properties in these files; if there are none, the net's own, or else the health check.
     Properties(Vec<Input>),
     /// One of the contest's formula files, in the logic of its examination.
     ContestFormulas(Input, Logic),
@@ -33,9 +37,13 @@ pub(crate) struct Problem {
     pub property_sources: Vec<Arc<Source>>,
     /// As it is checked: the health check may have added a token, or a place after the file's own.
     pub model: Model,
-    /// The markings that are proper ends, if the net has any.
+    /// The markings that are proper ends, if the health check knows of any.
     pub proper_end: Option<Condition>,
     pub properties: IndexVec<QuestionId, Property>,
+    /// The queries in the net's file that are asked, but cannot be read. They stay unknown.
+    pub unreadable: Vec<Diagnostic>,
+    /// Its questions follow the properties.
+    pub checkup: Option<Checkup>,
     /// Whether the user's properties came with fairness assumptions.
     pub assumes_fairness: bool,
 }
@@ -43,46 +51,69 @@ pub(crate) struct Problem {
 impl Problem {
     pub fn read(request: &Request) -> Result<Self, InputError> {
         let Request { net, asking, reader, .. } = request;
-        let model = reader.read(&net.0)?;
-        let mut property_sources = Vec::new();
-        let mut assumes_fairness = false;
-        let properties = match asking {
+        let mut model = reader.read(&net.0)?;
+        let (mut declared, mut property_sources, mut unreadable) =
+            (Properties::default(), Vec::new(), Vec::new());
+        let mut wants_health = request.health;
+        match asking {
             Asking::Properties(files) => {
-                let sources: Vec<_> = files.iter().map(|file| (*file.0).clone()).collect();
                 property_sources.extend(files.iter().map(|file| file.0.clone()));
-                let read = read_properties(&sources, &model)?;
-                assumes_fairness = !read.fairness.is_empty();
-                if read.properties.is_empty() { vec![no_deadlock()] } else { read.properties }
+                let sources: Vec<_> = files.iter().map(|file| (*file.0).clone()).collect();
+                declared = read_properties(&sources, &model)?;
+                if request.also_embedded || declared.properties.is_empty() {
+                    for embedded in model.embedded.iter().cloned() {
+                        match embedded {
+                            Ok(property) => declared.properties.push(property),
+                            Err(error) => unreadable.push(error),
+                        }
+                    }
+                }
+                wants_health |= declared.properties.is_empty() && unreadable.is_empty();
             }
-            Asking::ContestFormulas(file, logic) => read_contest_properties(&file.0, &model, Some(*logic))?,
-            Asking::Named(questions) => {
-                questions.iter().map(|&(name, asked)| asked.property(name, &model)).collect()
+            Asking::ContestFormulas(file, logic) => {
+                declared.properties = read_contest_properties(&file.0, &model, Some(*logic))?
             }
-        };
+            Asking::Named(questions) => declared
+                .properties
+                .extend(questions.iter().map(|&(name, asked)| asked.property(name, &model))),
+        }
+        let checkup =
+            wants_health.then(|| Checkup::new(&mut model, &declared, declared.properties.len().into()));
         Ok(Self {
             source: net.0.clone(),
             property_sources,
             model,
-            proper_end: None,
-            properties: properties.into(),
-            assumes_fairness,
+            proper_end: checkup.as_ref().and_then(Checkup::proper_end),
+            assumes_fairness: !declared.fairness.is_empty(),
+            properties: declared.properties.into(),
+            unreadable,
+            checkup,
         })
     }
 
     pub fn questions(&self) -> Vec<Question> {
-        self.properties
-            .iter_enumerated()
-            .map(|(id, each)| Question { id, query: each.query.clone() })
-            .collect()
+        let properties =
+            self.properties.iter_enumerated().map(|(id, each)| Question { id, query: each.query.clone() });
+        properties.chain(self.checkup.iter().flat_map(|checkup| checkup.questions.clone())).collect()
     }
-}
 
-fn no_deadlock() -> Property {
-    Property {
-        name: "no_deadlock".to_owned(),
-        query: Query::Invariant(!Condition::Deadlock),
-        logic: Logic::Ctl,
-        site: None,
+    /// The `suspects` are replayed now, which may take long.
+    pub fn brief(self: &Arc<Self>, suspects: &[Trace]) -> Brief {
+        let (problem, mut steward) = (self.clone(), self.checkup.as_ref().map(Steward::new));
+        let mut brief = Brief {
+            net: self.model.net.clone(),
+            questions: self.questions(),
+            dormant: self.checkup.iter().flat_map(Checkup::dormant).collect(),
+            shown: Vec::new(),
+            steward: Box::new(move |closure| {
+                let health = steward.as_mut().zip(problem.checkup.as_ref());
+                health.map(|(steward, checkup)| steward.orders(checkup, closure)).unwrap_or_default()
+            }),
+        };
+        brief.try_first(
+            &suspects.iter().filter_map(|trace| trace.witness(&self.model).ok()).collect::<Vec<_>>(),
+        );
+        brief
     }
 }
 

@@ -9,6 +9,7 @@ use petrace_formats::{Extension, Reader};
 use petrace_model::Measure;
 use petrace_strategies::Planner;
 
+use crate::explain::Detail;
 use crate::problem::{Asking, BuiltIn};
 use crate::race::Terms;
 use crate::system::System;
@@ -29,13 +30,15 @@ pub struct Request {
     /// Runs to try on every question before any engine starts, such as the last check's counterexamples.
     pub(crate) suspects: Vec<Trace>,
     pub(crate) health: bool,
+    /// Whether the queries in the net's file are asked even if there are other properties.
+    pub(crate) also_embedded: bool,
     time: Duration,
     memory: Option<u64>,
     jobs: Option<NonZeroUsize>,
     profile: Input,
     engines: Vec<String>,
     seed: u64,
-    traces: bool,
+    pub(crate) detail: Detail,
 }
 
 impl Request {
@@ -48,7 +51,7 @@ impl Request {
     /// Counts `states`, `edges`, `deadlocks`, `max_tokens_in_place` and `max_tokens_per_marking`.
     pub fn states(net: Input) -> Self {
         let counts = COUNT_NAMES.into_iter().zip(Measure::ALL.map(BuiltIn::Count));
-        Self::new(net, Asking::Named(counts.collect())).traces(false)
+        Self::new(net, Asking::Named(counts.collect())).traces(0)
     }
 
     pub(crate) fn new(net: Input, asking: Asking) -> Self {
@@ -60,13 +63,14 @@ impl Request {
             reader: Reader::default(),
             suspects: Vec::new(),
             health: false,
+            also_embedded: false,
             time,
             memory: None,
             jobs: None,
             profile,
             engines: Vec::new(),
             seed: 0,
-            traces: true,
+            detail: Detail { traces: 1, thorough: false },
         }
     }
 
@@ -113,18 +117,15 @@ impl Request {
         Self { seed, ..self }
     }
 
-    /// Whether outcomes come with traces, as by default. Witnesses are replayed either way.
-    pub fn traces(self, traces: bool) -> Self {
-        Self { traces, ..self }
+    /// How many different traces an outcome may come with; one by default. With none, nothing is explained
+    /// either. Witnesses are replayed all the same.
+    pub fn traces(self, traces: usize) -> Self {
+        Self { detail: Detail { traces, ..self.detail }, ..self }
     }
 
     /// Starts the race on a thread of its own. Dropping the events ends it.
     pub fn start(self, worker: WorkerCommand) -> Events {
         Events::start(self, worker)
-    }
-
-    pub(crate) fn wants_traces(&self) -> bool {
-        self.traces
     }
 
     pub(crate) fn terms(&self, worker: WorkerCommand, started: Instant) -> Result<Terms, InputError> {
@@ -135,7 +136,7 @@ impl Request {
             deadline: started + self.time,
             memory: self.memory.unwrap_or_else(|| system.available_memory() / 4 * 3),
             seed: self.seed,
-            wants_traces: self.traces,
+            wants_traces: self.detail.traces > 0,
             worker,
             system,
         })

@@ -1,11 +1,11 @@
 //! Runs, in the user's words.
 
-use std::cell::OnceCell;
-
 use itertools::Itertools;
-use petrace_model::{self as model, HashMap, PlaceId, Replayed, Witness};
+use petrace_formats::{Model, suggest};
+use petrace_model::{self as model, Firing, PumpSegment, Witness};
 
-use crate::problem::Problem;
+/// How many colours of a sort are searched for the one that a saved trace names.
+const MOST_COLOURS_SEARCHED: usize = 1 << 20;
 
 /// A run from the initial marking.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +34,10 @@ pub enum Step {
         binding: Vec<(String, String)>,
         /// At least once.
         times: u64,
+        /// What one firing adds to each place whose count it changes; negative for what it takes.
+        changes: Vec<(String, i128)>,
+        /// The places that it empties, before it adds to them.
+        resets: Vec<String>,
     },
     /// A block of steps, repeated.
     #[non_exhaustive]
@@ -45,79 +49,91 @@ pub enum Step {
     },
 }
 
-/// Puts a replayed witness into the user's words.
-pub(crate) struct Words<'a> {
-    problem: &'a Problem,
-    /// How many places show as each word.
-    uses: OnceCell<HashMap<&'a str, usize>>,
+impl Trace {
+    /// The same run of a net that may have been edited since, by the ids of its transitions. It is not replayed.
+    pub(crate) fn witness(&self, model: &Model) -> Result<Witness, String> {
+        let (stem, cycle) = self.steps.split_at(self.loop_start.unwrap_or(usize::MAX).min(self.steps.len()));
+        let mut segments = Vec::new();
+        let mut lead_in = stem;
+        while let Some(at) = lead_in.iter().position(|step| matches!(step, Step::Block { times: None, .. })) {
+            segments.push(PumpSegment {
+                lead_in: resolve(&lead_in[..at], model)?,
+                pumped: resolve(&lead_in[at..=at], model)?,
+            });
+            lead_in = &lead_in[at + 1..];
+        }
+        Ok(if !segments.is_empty() {
+            Witness::Pump(segments)
+        } else if cycle.is_empty() {
+            Witness::Path(resolve(stem, model)?)
+        } else {
+            Witness::Lasso { stem: resolve(stem, model)?, cycle: resolve(cycle, model)? }
+        })
+    }
 }
 
-impl<'a> Words<'a> {
-    pub fn new(problem: &'a Problem) -> Self {
-        Self { problem, uses: OnceCell::new() }
+/// A loop that pumps is taken once.
+fn resolve(steps: &[Step], model: &Model) -> Result<model::Trace, String> {
+    let mut trace = model::Trace::default();
+    for step in steps {
+        match step {
+            Step::Fire { id, binding, times, .. } => {
+                trace.repeat([firing(id, binding, model)?].into_iter().collect(), *times)
+            }
+            Step::Block { steps, times } => trace.repeat(resolve(steps, model)?, times.unwrap_or(1)),
+        }
+    }
+    Ok(trace)
+}
+
+fn firing(id: &str, binding: &[(String, String)], model: &Model) -> Result<Firing, String> {
+    let labels = &model.names.transitions;
+    let transition = labels.position(|label| label.id == id).ok_or_else(|| {
+        let advice = suggest(id, labels.iter().map(|label| &*label.id), "is the trace from another net?");
+        format!("the net has no transition with the id `{id}`; {advice}")
+    })?;
+    let Some(net) = model.net.as_coloured() else { return Ok(transition.into()) };
+    let value = |variable: &model::Variable| {
+        let shown = &binding.iter().find(|(name, _)| *name == variable.name)?.1;
+        net.colours(&variable.sort)
+            .take(MOST_COLOURS_SEARCHED)
+            .find(|colour| net.show(&variable.sort, colour) == *shown)
+    };
+    let binding = net.transitions[transition].variables.iter().map(value).collect::<Option<_>>();
+    Ok(Firing { transition, binding: binding.ok_or_else(|| format!("`{id}` has no such binding"))? })
+}
+
+impl Step {
+    /// As in `take(x = 3), 5 times`; for a block, only how often it repeats.
+    pub(crate) fn heading(&self) -> String {
+        match self {
+            Self::Fire { name, binding, times, .. } => {
+                let values =
+                    binding.iter().map(|(variable, value)| format!("{variable} = {value}")).join(", ");
+                let binding = if binding.is_empty() { values } else { format!("({values})") };
+                let times = if *times == 1 { String::new() } else { format!(", {times} times") };
+                format!("{name}{binding}{times}")
+            }
+            Self::Block { times: Some(times), .. } => format!("{times} times"),
+            Self::Block { times: None, .. } => "as often as you like".to_owned(),
+        }
     }
 
-    /// The place's name, or its id where the name is shared.
-    pub fn place(&self, place: PlaceId) -> &'a str {
-        let labels = &self.problem.model.names.places;
-        let uses = self.uses.get_or_init(|| {
-            let mut uses = HashMap::default();
-            labels.iter().for_each(|label| *uses.entry(label.shown()).or_default() += 1);
-            uses
-        });
-        let label = &labels[place];
-        if uses.get(label.shown()) == Some(&1) { label.shown() } else { &label.id }
-    }
-
-    /// A tour is many runs, which together show a global property; it makes no trace.
-    pub fn trace(&self, witness: &Witness, replayed: &Replayed) -> Option<Trace> {
-        let (steps, loop_start) = match witness {
-            Witness::Path(path) => (self.steps(path), None),
-            Witness::Lasso { stem, cycle } => {
-                let stem = self.steps(stem);
-                let loop_start = stem.len();
-                ([stem, self.steps(cycle)].concat(), Some(loop_start))
-            }
-            Witness::Pump(segments) => {
-                let steps = segments.iter().flat_map(|segment| {
-                    let pumped = Step::Block { steps: self.steps(&segment.pumped), times: None };
-                    self.steps(&segment.lead_in).into_iter().chain([pumped])
-                });
-                (steps.collect(), None)
-            }
-            Witness::Tour(_) => return None,
+    /// What one firing changes, as in `idle, 2 coin -> busy`. Empty for a block.
+    pub(crate) fn effect(&self) -> String {
+        let Self::Fire { changes, resets, .. } = self else { return String::new() };
+        let side = |sign: i128| {
+            changes.iter().filter(move |change| change.1.signum() == sign).map(|(place, change)| match change
+                .abs()
+            {
+                1 => place.clone(),
+                tokens => format!("{tokens} {place}"),
+            })
         };
-        let marking = replayed.marking.iter().map(|holding| {
-            let place = self.place(holding.place);
-            let colour = self.problem.model.net.show_colour(holding.place, &holding.colour);
-            (colour.map_or_else(|| place.to_owned(), |colour| format!("{place}[{colour}]")), holding.tokens)
-        });
-        Some(Trace { steps, marking: marking.collect(), loop_start })
-    }
-
-    fn steps(&self, trace: &model::Trace) -> Vec<Step> {
-        let step = |(in_a_row, step): (usize, &model::Step)| match step {
-            model::Step::Fire(firing) => self.firing(firing, in_a_row as u64),
-            model::Step::Repeat(block, times) => {
-                match (&block.steps[..], times.saturating_mul(in_a_row as u64)) {
-                    ([model::Step::Fire(firing)], times) => self.firing(firing, times),
-                    (_, times) => Step::Block { steps: self.steps(block), times: Some(times) },
-                }
-            }
-        };
-        // What is repeated zero times was never replayed, and need not even exist.
-        trace
-            .steps
-            .iter()
-            .filter(|step| !matches!(step, model::Step::Repeat(_, 0)))
-            .dedup_with_count()
-            .map(step)
-            .collect()
-    }
-
-    fn firing(&self, firing: &model::Firing, times: u64) -> Step {
-        let label = &self.problem.model.names.transitions[firing.transition];
-        let binding = self.problem.model.net.show_binding(firing);
-        Step::Fire { id: label.id.clone(), name: label.shown().to_owned(), binding, times }
+        let taken = side(-1).chain(resets.iter().map(|place| format!("all {place}"))).join(", ");
+        match (taken, side(1).join(", ")) {
+            (taken, put) if taken.is_empty() && put.is_empty() => "changes nothing".to_owned(),
+            (taken, put) => format!("{taken} -> {put}").trim().to_owned(),
+        }
     }
 }

@@ -29,13 +29,8 @@ const EXIT_STATUS: &str = "Exit status: 0 everything holds, 1 something is viola
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Decide properties; with none, look for a deadlock
-    Check {
-        #[command(flatten)]
-        files: Files,
-        #[command(flatten)]
-        options: RaceOptions,
-    },
+    /// Decide properties; with none, run the health check
+    Check(super::check::Arguments),
     /// Count states, edges and dead markings, and find the most tokens in a place and in a marking
     States(super::states::Arguments),
     /// Fire transitions by hand, at random, or from a saved trace
@@ -61,6 +56,10 @@ pub(super) enum Command {
         #[command(flatten)]
         options: RaceOptions,
     },
+    /// Print a script that completes petrace's commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, for `man -l -`
+    Manual,
     #[command(hide = true)]
     Worker { engine: Option<String> },
 }
@@ -73,6 +72,12 @@ pub(super) struct Files {
     /// A property, such as 'AG !deadlock'; repeatable
     #[arg(short = 'q', long = "query", value_name = "FORMULA", allow_hyphen_values = true, value_parser = parse_formula)]
     pub formulas: Vec<String>,
+    /// Run the health check, even if there are properties
+    #[arg(long)]
+    pub health: bool,
+    /// A proper end for the health check, such as 'marking(done = 1)'; repeatable
+    #[arg(long = "final", value_name = "CONDITION", allow_hyphen_values = true, value_parser = parse_formula)]
+    pub finals: Vec<String>,
 }
 
 #[derive(Args)]

@@ -1,34 +1,114 @@
 //! `petrace check`.
 
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
 use super::arguments::{Files, RaceOptions};
 use super::console::Console;
+use super::prose::Printer;
 use super::status::Status;
-use super::{files, json, prose};
-use crate::InputError;
+use super::{files, json, junit, output, sarif};
+use crate::{InputError, Outcome, Severity, report};
 
-pub(super) fn run(console: &mut Console, files: &Files, options: &RaceOptions) -> Result<(), InputError> {
-    let requests = files::requests(console, files, options)?;
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    files: Files,
+    /// Show up to this many different counterexamples
+    #[arg(long, value_name = "N", default_value = "1")]
+    traces: NonZeroUsize,
+    /// Print the same bytes on every run: the order asked, and no times or engine names
+    #[arg(long)]
+    stable: bool,
+    /// Write a self-contained HTML page with the net, its traces and the race
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// How to print the results
+    #[arg(long, default_value = "text", conflicts_with = "json")]
+    pub format: Format,
+    #[command(flatten)]
+    options: RaceOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    Text,
+    /// The same as --json
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// JUnit XML, for test reports
+    Junit,
+}
+
+pub(super) fn run(console: &mut Console, arguments: &Arguments) -> Result<(), InputError> {
+    let &Arguments { traces, stable, format, .. } = arguments;
+    let requests = files::requests(console, &arguments.files, &arguments.options).unwrap_or_else(|error| {
+        console.refuse(&error);
+        Vec::new()
+    });
     let several = requests.len() > 1;
-    let mut results = Vec::new();
-    for request in requests {
+    let (mut results, mut checks) = (Vec::new(), Vec::new());
+    for mut request in requests {
         if console.is_interrupted() {
             break;
         }
-        if several {
+        if several && format == Format::Text {
             console.say(&format!("{}:", request.net.name()));
         }
-        let mut outcomes = Vec::new();
-        let raced = console.race(request, |console, outcome| {
-            console.note(Status::of(&outcome.verdict));
-            prose::outcome(&outcome).iter().for_each(|line| console.say(line));
+        request.detail.thorough = stable;
+        let (mut printer, mut outcomes, mut held) =
+            (Printer::new(format == Format::Text, stable), Vec::new(), Vec::new());
+        let raced = console.race_whole(request.traces(traces.get()), |console, mut outcome| {
+            console.note(Status::of_outcome(&outcome));
+            if stable {
+                forget_the_race(&mut outcome);
+            }
+            // Whether a finding is the worst shows only at the end, unless it is a failure.
+            if stable || outcome.is_finding && outcome.severity != Severity::Failure {
+                held.push(outcome.clone());
+            } else {
+                printer.print(console, &outcome);
+            }
             outcomes.push(outcome);
         });
-        if let Err(error) = raced {
-            console.refuse(&error);
-        }
+        held.sort_by_key(|outcome| (outcome.is_finding.then_some(outcome.severity), outcome.index));
+        held.iter().for_each(|outcome| printer.print(console, outcome));
         outcomes.sort_by_key(|outcome| outcome.index);
-        results.extend(outcomes);
+        match raced {
+            Ok(checked) => {
+                let model = checked.as_ref().map(|checked| &checked.problem.model);
+                results.extend(
+                    outcomes
+                        .iter()
+                        .filter(|_| console.wants_json())
+                        .map(|each| json::outcome(each, model, stable)),
+                );
+                checks.extend(checked.map(|checked| crate::Checked { outcomes, ..checked }));
+            }
+            Err(error) => console.refuse(&error),
+        }
     }
-    console.record("results", || results.iter().map(json::outcome).collect());
+
+    console.record("results", || results.into());
+    if let Some(Err(error)) =
+        arguments.report.as_ref().map(|path| output::replace(path, report::html(&checks).as_bytes()))
+    {
+        console.refuse(&error);
+    }
+    match format {
+        Format::Sarif => console.write(&json::to_text(&sarif::log(&checks, console.errors()))),
+        Format::Junit => console.write(&junit::suites(&checks, console.errors())),
+        Format::Text | Format::Json => {}
+    }
     Ok(())
+}
+
+/// Drops whatever depends on which engine was the quicker.
+fn forget_the_race(outcome: &mut Outcome) {
+    (outcome.engine, outcome.seconds) = (None, 0.0);
+    outcome.reason = match outcome.verdict {
+        crate::Verdict::Unknown => outcome.reason.split(" (").next().unwrap_or_default().to_owned(),
+        _ => outcome.summary.clone(),
+    };
 }

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use super::json;
 use super::prose::harmless;
 use super::status::Status;
-use crate::{Canceller, Event, InputError, Outcome, Request, WorkerCommand};
+use crate::{Canceller, Checked, Event, InputError, Outcome, Request, WorkerCommand};
 
 /// A quick run shows no progress line at all.
 const QUIET_START: Duration = Duration::from_millis(200);
@@ -19,11 +19,12 @@ const QUIET_START: Duration = Duration::from_millis(200);
 pub(super) struct Console {
     /// The object to print at the end, under `--json`.
     json: Option<Map<String, Value>>,
-    errors: Vec<Value>,
+    errors: Vec<InputError>,
     status: Status,
     /// Whether an engine's fault is the run's.
     strict: bool,
     shows_progress: bool,
+    shows_colour: bool,
     progress: ProgressBar,
     race: Arc<Mutex<RaceInHand>>,
 }
@@ -46,6 +47,9 @@ impl Console {
             status: Status::AllHolds,
             strict: std::env::var_os("PETRACE_STRICT").is_some_and(|value| value == "1"),
             shows_progress: !logging && io::stderr().is_terminal(),
+            shows_colour: io::stdout().is_terminal()
+                && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+                && std::env::var_os("TERM").is_none_or(|name| name != "dumb"),
             progress: ProgressBar::hidden(),
             race,
         }
@@ -55,13 +59,22 @@ impl Console {
     pub fn race(
         &mut self,
         request: Request,
-        mut report: impl FnMut(&mut Self, Outcome),
+        report: impl FnMut(&mut Self, Outcome),
     ) -> Result<(), InputError> {
-        let events = request.start(WorkerCommand::this_program().arg("worker"));
+        self.race_whole(request, report).map(drop)
+    }
+
+    /// Gives the race as a whole too, but for its outcomes, if its input was read in time.
+    pub fn race_whole(
+        &mut self,
+        request: Request,
+        mut report: impl FnMut(&mut Self, Outcome),
+    ) -> Result<Option<Checked>, InputError> {
+        let mut events = request.start(WorkerCommand::this_program().arg("worker"));
         self.in_hand().canceller = Some(events.canceller());
         let (started, mut asked, mut decided) = (Instant::now(), 0, 0);
         let mut ending = Ok(());
-        for event in events {
+        for event in events.by_ref() {
             match event {
                 Event::Asked(names) => asked = names.len(),
                 Event::BadInput(error) => ending = Err(error),
@@ -83,7 +96,7 @@ impl Console {
         }
         std::mem::replace(&mut self.progress, ProgressBar::hidden()).finish_and_clear();
         self.in_hand().canceller = None;
-        ending
+        ending.map(|()| events.checked(Vec::new()))
     }
 
     fn show_progress(&mut self, elapsed: Duration, decided: usize, asked: usize, running: &str) {
@@ -119,6 +132,23 @@ impl Console {
         }
     }
 
+    /// As [`Self::say`], after a word of up to four letters that stands out on a terminal.
+    pub fn say_tagged(&mut self, tag: &str, style: anstyle::Style, line: &str) {
+        let style = if self.shows_colour { style } else { anstyle::Style::new() };
+        if self.json.is_none() {
+            self.write(&format!("{style}{tag:4}{style:#}  {}", harmless(line)));
+        }
+    }
+
+    pub fn wants_json(&self) -> bool {
+        self.json.is_some()
+    }
+
+    /// All that has been refused.
+    pub fn errors(&self) -> &[InputError] {
+        &self.errors
+    }
+
     /// Sets a member of the JSON object, if one is wanted.
     pub fn record(&mut self, key: &str, value: impl FnOnce() -> Value) {
         if let Some(object) = &mut self.json {
@@ -128,7 +158,7 @@ impl Console {
 
     pub fn refuse(&mut self, error: &InputError) {
         self.progress.suspend(|| _ = writeln!(io::stderr(), "{error}"));
-        self.errors.push(json::error(error));
+        self.errors.push(error.clone());
         self.note(Status::BadInput);
     }
 
@@ -136,7 +166,8 @@ impl Console {
         self.progress.suspend(|| _ = writeln!(io::stderr(), "{heading}: {}", harmless(message)));
     }
 
-    fn write(&mut self, text: &str) {
+    /// Prints the text as it is, whatever the format.
+    pub fn write(&mut self, text: &str) {
         let Err(error) = self.progress.suspend(|| writeln!(io::stdout(), "{text}")) else { return };
         if error.kind() != io::ErrorKind::BrokenPipe && !self.is_interrupted() {
             self.warn("error", &format!("cannot write the results: {error}"));
@@ -145,7 +176,7 @@ impl Console {
     }
 
     pub fn finish(mut self) -> Status {
-        let errors = std::mem::take(&mut self.errors);
+        let errors: Vec<_> = self.errors.iter().map(json::error).collect();
         if let Some(first) = errors.first().cloned() {
             self.record("error", || first);
             self.record("errors", || errors.into());

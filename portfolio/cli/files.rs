@@ -30,20 +30,33 @@ pub(super) fn requests(
     }
     properties.extend(files.formulas.iter().map(|formula| Input::text("-q", formula)));
 
+    let finals = files.finals.iter().map(|condition| Input::text("--final", format!("final {condition}")));
+
     let mut requests = Vec::new();
     for (path, net) in nets {
         match if properties.is_empty() { sibling_properties(path) } else { Ok(properties.clone()) } {
-            Ok(properties) => requests.push(options.apply(Request::check(net, properties))?),
+            Ok(own) => {
+                let mut request = Request::check(net, own.into_iter().chain(finals.clone()).collect());
+                // A proper end means nothing to any other question.
+                request.health = files.health || !files.finals.is_empty();
+                request.also_embedded = properties.is_empty();
+                requests.push(options.apply(request)?);
+            }
             Err(error) => console.refuse(&error),
         }
     }
     Ok(requests)
 }
 
-/// `model.props`, if it lies beside `model.pnml`.
-fn sibling_properties(net: &Path) -> Result<Vec<Input>, InputError> {
-    Some(net.with_extension("props"))
-        .filter(|sibling| sibling.exists() && sibling != net)
+/// `model.props`, if it lies beside `model.pnml` or `model.pnml.gz`.
+pub(crate) fn sibling_properties(net: &Path) -> Result<Vec<Input>, InputError> {
+    let unpacked = if net.extension().is_some_and(|last| last == "gz") {
+        net.with_extension("")
+    } else {
+        net.to_owned()
+    };
+    Some(unpacked.with_extension("props"))
+        .filter(|sibling| net != Path::new("-") && sibling.exists() && sibling != net)
         .into_iter()
         .map(Input::open)
         .collect()

@@ -1,15 +1,17 @@
 //! `petrace info`: the features of a net, its invariants, and the race that `check` would run.
 
 use itertools::Itertools;
-use petrace_model::Label;
-use petrace_strategies::{Features, Plan, Safety, classify};
+use petrace_formats::Model;
+use petrace_strategies::{Features, Plan, Safety, breaches, classify};
 use petrace_toolbox::linear::{place_invariants, transition_invariants};
 use serde_json::{Value, json};
 
 use super::arguments::{Files, RaceOptions};
 use super::console::Console;
 use super::files;
+use crate::explain::linear;
 use crate::problem::Problem;
+use crate::words::{Words, nodes_of};
 use crate::{InputError, Request};
 
 /// About a second's worth.
@@ -32,12 +34,18 @@ fn describe(console: &mut Console, request: &Request) -> Result<Value, InputErro
     let planner = request.planner()?;
     let problem = Problem::read(request)?;
     let features = classify(&problem.model.net);
-    let plan = planner
-        .plan(&features, problem.properties.iter_enumerated().map(|(id, each)| (id, each.query.kind())));
+    let plan = planner.plan(&features, problem.questions().iter().map(|each| (each.id, each.query.kind())));
     console.say(problem.source.name());
+    problem
+        .model
+        .assumptions
+        .iter()
+        .for_each(|assumption| console.say(&format!("  assumes:     {assumption}")));
     Ok(json!({
         "file": problem.source.name(),
+        "assumptions": problem.model.assumptions,
         "features": show_features(console, &features),
+        "breaches": show_breaches(console, &problem.model),
         "invariants": show_invariants(console, &problem),
         "plan": show_plan(console, &plan),
     }))
@@ -101,15 +109,17 @@ fn show_invariants(console: &mut Console, problem: &Problem) -> Value {
     let Some(net) = problem.model.net.as_pt() else { return Value::Null };
     let names = &problem.model.names;
     let of_places = place_invariants(net, WORK_ON_INVARIANTS).map(|invariants| {
-        let terms = |weights: &[(_, i64)]| {
-            linear(weights.iter().map(|&(place, weight)| (&names.places[place], weight)))
+        let terms = |weights: &[(petrace_model::PlaceId, i64)]| {
+            linear(weights.iter().map(|&(place, weight)| (names.places[place].shown(), weight)))
         };
         invariants.iter().map(|each| format!("{} = {}", terms(&each.weights), each.total)).collect_vec()
     });
     let of_transitions = transition_invariants(net, WORK_ON_INVARIANTS).map(|invariants| {
         invariants
             .iter()
-            .map(|counts| linear(counts.iter().map(|&(each, count)| (&names.transitions[each], count))))
+            .map(|counts| {
+                linear(counts.iter().map(|&(each, count)| (names.transitions[each].shown(), count)))
+            })
             .collect_vec()
     });
     for (kind, invariants) in [("place", &of_places), ("transition", &of_transitions)] {
@@ -129,22 +139,21 @@ fn show_invariants(console: &mut Console, problem: &Problem) -> Value {
     json!({ "places": of_places, "transitions": of_transitions })
 }
 
-/// As in `a + 2*b - c`.
-fn linear<'a>(terms: impl Iterator<Item = (&'a Label, i64)>) -> String {
-    let mut text = String::new();
-    for (label, weight) in terms {
-        text += match (text.is_empty(), weight < 0) {
-            (true, false) => "",
-            (true, true) => "-",
-            (false, false) => " + ",
-            (false, true) => " - ",
+/// For each class that the net is not in, the nodes that keep it out.
+fn show_breaches(console: &mut Console, model: &Model) -> Value {
+    let (words, mut all) = (Words::new(model), json!({}));
+    for (class, breaches) in
+        model.net.as_pt().map(breaches).into_iter().flatten().filter(|each| !each.1.is_empty())
+    {
+        console.say(&format!("not {}, since it has:", word(class)));
+        breaches.iter().for_each(|breach| console.say(&format!("  {}", words.breach(breach))));
+        let entry = |breach| {
+            let nodes = nodes_of(breach).map(|node| &model.label(node).id);
+            json!({ "fault": breach.fault, "nodes": nodes.collect_vec() })
         };
-        if weight.unsigned_abs() != 1 {
-            text += &format!("{}*", weight.unsigned_abs());
-        }
-        text += label.shown();
+        all[word(class)] = breaches.iter().map(entry).collect();
     }
-    text
+    all
 }
 
 fn show_plan(console: &mut Console, plan: &Plan) -> Value {

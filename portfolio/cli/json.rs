@@ -1,8 +1,10 @@
 //! Results as JSON. Counts are decimal strings, since they outgrow 64 bits.
 
+use petrace_formats::{Model, Node};
 use serde_json::{Map, Value, json};
 
-use crate::{InputError, Outcome, Step, Trace};
+use crate::words::Words;
+use crate::{InputError, Outcome, Severity, Step, Trace};
 
 pub(super) const FORMAT_VERSION: u32 = 1;
 
@@ -28,24 +30,48 @@ pub(super) fn error(error: &InputError) -> Value {
     })
 }
 
-pub(super) fn outcome(outcome: &Outcome) -> Value {
+/// With `stable`, there is no time. The model is missing only if it could not be read in time.
+pub(crate) fn outcome(outcome: &Outcome, model: Option<&Model>, stable: bool) -> Value {
     let mut result = json!({
         "file": outcome.file,
         "name": outcome.name,
         "verdict": outcome.verdict.to_string(),
         "logic": outcome.logic,
         "engine": outcome.engine,
-        "seconds": outcome.seconds,
+        "seconds": (!stable).then_some(outcome.seconds),
         "reason": outcome.reason,
         "assumptions": outcome.assumptions,
+        "severity": match outcome.severity {
+            Severity::Failure => "failure",
+            Severity::Undecided => "undecided",
+            Severity::Information => "information",
+            Severity::Fine => "fine",
+        },
+        "health": outcome.is_finding,
+        "summary": outcome.summary,
+        "explanation": outcome.explanation,
     });
+    if let Some(model) = model {
+        let node = |&node: &Node| {
+            let kind = if let Node::Place(_) = node { "place" } else { "transition" };
+            json!({ "kind": kind, "id": model.label(node).id, "name": model.label(node).shown() })
+        };
+        result["nodes"] = outcome.subjects.iter().map(node).collect();
+        let words = Words::new(model);
+        for (place, bound) in &outcome.bounds {
+            result["bounds"][words.place(*place)] = bound.to_string().into();
+        }
+    }
     if let Some(run) = &outcome.trace {
         result["trace"] = trace(run, &outcome.unbounded_places);
+    }
+    if !outcome.other_traces.is_empty() {
+        result["other_traces"] = outcome.other_traces.iter().map(|run| trace(run, &[])).collect();
     }
     result
 }
 
-fn trace(trace: &Trace, unbounded_places: &[String]) -> Value {
+pub(crate) fn trace(trace: &Trace, unbounded_places: &[String]) -> Value {
     let finite = trace.marking.iter().map(|(place, tokens)| (place.clone(), tokens.to_string().into()));
     let marking: Map<_, _> =
         finite.chain(unbounded_places.iter().map(|place| (place.clone(), "unbounded".into()))).collect();
@@ -58,14 +84,57 @@ fn trace(trace: &Trace, unbounded_places: &[String]) -> Value {
 
 fn steps(list: &[Step]) -> Value {
     let step = |step: &Step| match step {
-        Step::Fire { id, name, binding, times } => {
-            let binding: Map<_, _> =
-                binding.iter().map(|(variable, value)| (variable.clone(), value.clone().into())).collect();
-            json!({ "id": id, "name": name, "binding": binding, "times": times.to_string() })
+        Step::Fire { id, name, binding, times, changes, resets } => {
+            let mut step = json!({ "id": id, "name": name, "binding": texts(binding), "times": times.to_string(), "changes": texts(changes) });
+            if !resets.is_empty() {
+                step["resets"] = json!(resets);
+            }
+            step
         }
         Step::Block { steps: block, times } => {
             json!({ "steps": steps(block), "times": times.map_or("unbounded".to_owned(), |times| times.to_string()) })
         }
     };
     list.iter().map(step).collect()
+}
+
+fn texts(pairs: &[(String, impl ToString)]) -> Map<String, Value> {
+    pairs.iter().map(|(key, value)| (key.clone(), value.to_string().into())).collect()
+}
+
+/// The steps and the loop of what [`trace`] wrote: enough to fire it again. `None` if it is no such thing.
+pub(crate) fn read_trace(trace: &Value) -> Option<Trace> {
+    let loop_start = trace.get("loop_start").map(|start| start.as_u64()?.try_into().ok());
+    Some(Trace {
+        steps: read_steps(&trace["steps"])?,
+        marking: Vec::new(),
+        loop_start: loop_start.map_or(Some(None), |start| start.map(Some))?,
+    })
+}
+
+fn read_steps(list: &Value) -> Option<Vec<Step>> {
+    let step = |step: &Value| {
+        let times = match step.get("times") {
+            Some(Value::String(word)) if word == "unbounded" => None,
+            Some(Value::String(digits)) => Some(digits.parse().ok()?),
+            Some(number) => Some(number.as_u64()?),
+            None => Some(1),
+        };
+        let Some(id) = step["id"].as_str() else {
+            return Some(Step::Block { steps: read_steps(&step["steps"])?, times });
+        };
+        let values = step["binding"].as_object().into_iter().flatten();
+        let binding = values
+            .map(|(variable, value)| Some((variable.clone(), value.as_str()?.to_owned())))
+            .collect::<Option<_>>()?;
+        Some(Step::Fire {
+            id: id.to_owned(),
+            name: id.to_owned(),
+            binding,
+            times: times?,
+            changes: Vec::new(),
+            resets: Vec::new(),
+        })
+    };
+    list.as_array()?.iter().map(step).collect()
 }

@@ -50,7 +50,7 @@ pub(super) fn run(console: &mut Console, options: &RaceOptions) -> Result<(), In
     let (mut answered, mut state_space_missing) = (0, Vec::new());
     let examined = asking(&examination).and_then(|asking| {
         let Some(asking) = asking else { return Ok(false) };
-        let mut request = Request::new(Input::open("model.pnml")?, asking).traces(false);
+        let mut request = Request::new(Input::open("model.pnml")?, asking).traces(0);
         request = request
             .profile(arguments::profile(Path::new("contest"))?)
             .time(time.saturating_sub(started.elapsed()));

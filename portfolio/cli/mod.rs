@@ -5,12 +5,16 @@ mod check;
 mod console;
 mod convert;
 mod files;
+mod help;
 mod info;
 mod json;
+mod junit;
 mod mcc;
+mod output;
 mod pack;
 mod prose;
 mod reading;
+mod sarif;
 mod simulate;
 mod states;
 mod status;
@@ -35,9 +39,18 @@ pub fn command_line() -> ExitCode {
         log.with_timer(tracing_subscriber::fmt::time::uptime()).init();
     }
 
+    let json = json || matches!(&command, Command::Check(check) if check.format == check::Format::Json);
     let face: Box<dyn FnOnce(&mut Console) -> _> = match command {
         Command::Worker { .. } => crate::serve_as_worker(),
-        Command::Check { files, options } => Box::new(move |console| check::run(console, &files, &options)),
+        Command::Check(arguments) => Box::new(move |console| check::run(console, &arguments)),
+        Command::Completions { shell } => Box::new(move |console| {
+            console.write(help::completions(shell).trim_end());
+            Ok(())
+        }),
+        Command::Manual => Box::new(|console| {
+            console.write(help::manual().unwrap_or_default().trim_end());
+            Ok(())
+        }),
         Command::Lsp(arguments) => return crate::lsp::serve(&arguments),
         Command::States(arguments) => Box::new(move |console| states::run(console, &arguments)),
         Command::Simulate(arguments) => Box::new(move |console| simulate::run(console, &arguments)),

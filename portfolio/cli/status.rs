@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::Verdict;
+use crate::{Outcome, Severity, Verdict};
 
 /// Of several, the last in this order is reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +16,14 @@ pub(super) enum Status {
 }
 
 impl Status {
+    pub fn of_outcome(outcome: &Outcome) -> Self {
+        match outcome.severity {
+            Severity::Failure => Self::Violated,
+            Severity::Undecided => Self::Undecided,
+            Severity::Information | Severity::Fine => Self::AllHolds,
+        }
+    }
+
     pub fn of(verdict: &Verdict) -> Self {
         match verdict {
             Verdict::False => Self::Violated,

@@ -111,13 +111,15 @@ impl Race<'_> {
         if !std::mem::replace(&mut self.standings[question].closed, true) {
             self.entrants.values_mut().for_each(|entrant| entrant.release(question));
             let after = self.terms.started.elapsed();
-            (self.announce)(Bulletin::Closed(Closure { question, after, reason, decided }.into()));
+            let closure = Closure { question, after, reason, decided };
+            self.orders.consult(&closure);
+            (self.announce)(Bulletin::Closed(closure.into()));
         }
     }
 
-    /// Closes every open question as unknown. `cutoff` is why the race ends, unless it ran out of engines.
-    pub(super) fn give_up(&mut self, cutoff: Option<&str>) {
-        for question in self.standings.indices() {
+    /// Closes the question as unknown, if it is open. `cutoff` is why, unless it ran out of engines.
+    pub(super) fn give_up_on(&mut self, question: QuestionId, cutoff: Option<&str>) {
+        if !self.standings[question].closed {
             let standing = &self.standings[question];
             let headline = match cutoff {
                 Some(reason) => reason,

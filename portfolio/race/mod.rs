@@ -7,10 +7,12 @@ mod answers;
 mod docket;
 mod entrant;
 mod memory;
+mod orders;
 mod planning;
 mod referee;
 mod standing;
 mod task;
+mod timeline;
 mod turns;
 
 use std::collections::BTreeMap;
@@ -21,8 +23,9 @@ use docket::Docket;
 use entrant::{Entrant, EntrantId, State};
 use index_vec::IndexVec;
 use itertools::Itertools;
+pub(crate) use orders::{Brief, Order};
 use petrace_contract::{Finding, News, Role, Stop};
-use petrace_model::{Measure, Net, Question, QuestionId, Verdict};
+use petrace_model::{Measure, QuestionId, Verdict};
 use petrace_strategies::Planner;
 use planning::Author;
 use referee::{Backing, Ruling};
@@ -32,6 +35,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep_until, timeout};
 
 use crate::WorkerCommand;
+use crate::checked::Turn;
 use crate::system::System;
 use crate::worker::{Ending, Exit, ProcessEvent};
 
@@ -108,6 +112,8 @@ struct Race<'a> {
     entrants: BTreeMap<EntrantId, Entrant>,
     next_entrant: EntrantId,
     docket: Docket,
+    orders: orders::Orders,
+    timeline: timeline::Timeline,
     inbox: mpsc::UnboundedSender<Message>,
     /// How many errands have not reported back.
     errands: usize,
@@ -118,17 +124,19 @@ struct Race<'a> {
 /// Announces a closure for each question, and returns when no worker is left.
 pub(crate) async fn run(
     terms: Terms,
-    net: Arc<Net>,
-    questions: Vec<Question>,
+    mut brief: Brief,
     mut cutoff: Cutoff,
     announce: &dyn Fn(Bulletin),
-) {
+) -> Vec<Turn> {
+    let standings = brief.questions.iter().map(|_| Standing::default()).collect();
+    let (net, shown) = (brief.net.clone(), std::mem::take(&mut brief.shown));
+    let (orders, questions) = brief.open();
     let (inbox, mut messages) = mpsc::unbounded_channel();
     let trust = terms.planner.profile.trust_declared_safety;
     let mut race = Race {
         terms,
         announce,
-        standings: questions.iter().map(|_| Standing::default()).collect(),
+        standings,
         measures: questions
             .iter()
             .filter_map(|each| Some((each.id, answers::measure(&each.query)?)))
@@ -136,15 +144,22 @@ pub(crate) async fn run(
         entrants: BTreeMap::new(),
         next_entrant: EntrantId::new(0),
         docket: Docket::default(),
+        orders,
+        timeline: timeline::Timeline::default(),
         inbox,
         errands: 0,
         resident: 0,
     };
     race.run_errand(move || Message::Classified(Task::root(net, questions, trust), None));
+    for (question, ruling) in shown {
+        // No entrant exists yet, so none takes the credit.
+        race.apply_ruling(race.next_entrant, "replay", question, ruling);
+    }
 
     let mut next_tick = Instant::now() + TICK;
     let mut cut_off_because = None;
     while cut_off_because.is_none() && race.goes_on() {
+        race.record_turns();
         let wake = race.next_change_of_turns().map_or(next_tick, |change| change.min(next_tick));
         let last_moment = race.terms.deadline.checked_sub(race.dying_time()).unwrap_or(race.terms.started);
         tokio::select! {
@@ -160,7 +175,8 @@ pub(crate) async fn run(
         }
     }
 
-    race.give_up(cut_off_because);
+    race.record_turns();
+    race.standings.indices().for_each(|question| race.give_up_on(question, cut_off_because));
     race.entrants.retain(|_, entrant| entrant.process.is_some());
     race.entrants.values_mut().for_each(Entrant::dismiss);
     let burial = async {
@@ -171,11 +187,13 @@ pub(crate) async fn run(
         }
     };
     _ = timeout(LONGEST_WAIT_FOR_THE_DEAD, burial).await;
+    race.timeline.turns
 }
 
 impl Race<'_> {
     /// Brings the field up to date, and tells whether anything can still be decided.
     fn goes_on(&mut self) -> bool {
+        self.obey();
         if self.standings.iter().all(|standing| standing.closed) {
             return false;
         }
@@ -209,7 +227,10 @@ impl Race<'_> {
                 self.docket.adjourn(question);
                 self.apply_ruling(id, engine, question, *ruling);
             }
-            Message::Classified(task, author) => self.open_task(&task, author.as_deref()),
+            Message::Classified(task, author) => {
+                self.orders.root.get_or_insert_with(|| task.clone());
+                self.open_task(&task, author.as_deref());
+            }
             Message::ErrandPanicked(panic) => {
                 (self.announce)(Bulletin::EngineFault(format!("a finding could not be handled: {panic}")))
             }

@@ -12,6 +12,8 @@ use petrace_model::{Claim, FiringError, QuestionId, Rejection, Replayed, Witness
 
 use super::task::Task;
 
+pub(super) const REPLAYED: &str = "a witness was replayed on the net";
+
 /// Who made a claim, and why it is believed.
 #[derive(Clone, Debug)]
 pub(crate) struct Backing {
@@ -23,7 +25,7 @@ pub(crate) struct Backing {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Ruling {
+pub(crate) struct Ruling {
     /// In the terms of the user's question.
     pub accepted: Option<(Claim, Backing)>,
     /// What was wrong with the run. A proof stands even if its illustration does not.
@@ -66,7 +68,7 @@ pub(super) fn judge(task: &Task, engine: &'static str, answer: Answer) -> Ruling
             Ok(Confirmed::OnTheUsersNet(run)) => {
                 // The replay took nothing on trust.
                 techniques.retain(|&technique| technique != Technique::UseNupn);
-                ("a witness was replayed on the net", Some(run))
+                (REPLAYED, Some(run))
             }
             Ok(Confirmed::OnItsOwnTask(run)) => {
                 ("a witness was replayed on a simplified form of the question", run)

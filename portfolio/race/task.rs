@@ -79,6 +79,12 @@ impl Task {
         })
     }
 
+    /// Another root, with other questions about the same net.
+    pub fn sibling(&self, queries: BTreeMap<QuestionId, Query>) -> Arc<Self> {
+        let (subject, techniques) = (self.subject.clone(), self.techniques.clone());
+        Arc::new(Self { subject, queries, origin: None, techniques, hints: Mutex::default() })
+    }
+
     pub fn derive(parent: Arc<Self>, derivation: Derivation) -> Arc<Self> {
         let Derivation { net, questions, facts, lift, techniques } = derivation;
         Arc::new(Self {

@@ -5,5 +5,7 @@
 mod classify;
 mod plan;
 
-pub use classify::{ConcurrencySample, Features, Safety, Size, classify};
+pub use classify::{
+    Breach, ConcurrencySample, Features, Flow, Misfit, Nodes, Safety, Size, Workflow, breaches, classify,
+};
 pub use plan::{Choice, Plan, PlannedEntry, Planner};

@@ -38,7 +38,8 @@ fn an_unknown_name_in_a_formula_is_an_error() {
 #[test]
 fn one_unreadable_net_does_not_stop_the_others() {
     let folder = Folder::new().with("torn.pnml", "<pnml><net id='n'");
-    let (status, output) = folder.json(&["check", "missing.pnml", "torn.pnml", "two-locks.pnml"]);
+    let (status, output) =
+        folder.json(&["check", "missing.pnml", "torn.pnml", "two-locks.pnml", "-q", "AG !deadlock"]);
     assert_eq!((status, column(&output, "verdict")), (2, vec!["false"]));
     assert_eq!(output["errors"].as_array().unwrap().len(), 2);
 }

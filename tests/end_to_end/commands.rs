@@ -66,7 +66,8 @@ fn the_global_properties_go_by_name() {
 
 #[test]
 fn an_undecided_question_has_a_reason_and_status_3() {
-    let folder = Folder::new().with_net("counter.pnml", &families::counter(60));
+    let folder =
+        Folder::new().with_net("counter.pnml", &families::counter(60)).with("counter.props", "AG !deadlock");
     let (status, output) = folder.json(&["check", "counter.pnml", "--engine", "walk", "--time", "300ms"]);
     assert_eq!((status, column(&output, "verdict")), (3, vec!["unknown"]));
     assert!(column(&output, "reason")[0].starts_with("time ran out"));
@@ -89,7 +90,9 @@ fn a_violation_outranks_an_unknown() {
 
 #[test]
 fn a_seed_repeats_a_run() {
-    let folder = Folder::new().with_net("table.pnml", &families::philosophers(8));
+    // Too large for the search for the shortest run, so the walk's own is shown.
+    let folder =
+        Folder::new().with_net("table.pnml", &families::philosophers(14)).with("table.props", "AG !deadlock");
     let trace = |seed| {
         folder.json(&["check", "table.pnml", "--engine", "walk", "--jobs", "1", "--seed", seed]).1["results"]
             [0]["trace"]
@@ -175,4 +178,34 @@ fn nets_are_classified() {
         features(Sketch::of(&[], &[("test", "a?-1 b! ->")]))["extensions"],
         json!(["inhibitor-arcs", "reset-arcs"])
     );
+}
+
+#[test]
+fn info_names_the_nodes_that_break_each_class() {
+    let net = Sketch::of(&[("a", 1)], &[("t", "a b -> c"), ("u", "a -> c d*2")]);
+    let (_, output) = Folder::new().with_net("net.pnml", &net).json(&["info", "net.pnml"]);
+    let nodes = |class: &str| {
+        let breaches = output["nets"][0]["breaches"][class].as_array().unwrap();
+        breaches.iter().map(|breach| breach["nodes"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(nodes("ordinary"), [json!(["u"])]);
+    assert_eq!(nodes("free-choice"), [json!(["u"]), json!(["a"])]);
+    assert_eq!(nodes("conservative"), [json!(["t", "u"])]);
+    assert_eq!(nodes("workflow"), [json!(["b"]), json!(["d"])]);
+}
+
+#[test]
+fn completions_and_the_manual_know_every_command() {
+    let folder = Folder::new();
+    for command in
+        [&["completions", "bash"][..], &["completions", "zsh"], &["completions", "fish"], &["manual"]]
+    {
+        let run = folder.run(command);
+        let text = run.stdout.to_lowercase();
+        assert!(
+            run.status == 0
+                && ["check", "simulate", "convert", "traces"].iter().all(|word| text.contains(word)),
+            "{text}"
+        );
+    }
 }

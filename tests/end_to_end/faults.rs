@@ -42,11 +42,15 @@ fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+fn no_deadlock() -> Vec<Input> {
+    vec![Input::text("formula", "AG !deadlock")]
+}
+
 /// A race for a deadlock, in which a shell script stands in for the `walk` worker.
 fn race_with_impostor(folder: &Folder, script: &str, adjust: impl Fn(Request) -> Request) -> Vec<Event> {
     let script = format!("export MARK=$0; if [ $2 = walk ]; then {script}; else exec \"$1\" worker; fi");
     let worker = WorkerCommand::new("sh").arg("-c").arg(script).arg(folder.0.path()).arg(PETRACE);
-    let request = Request::check(Input::text("net", to_pnml(&families::philosophers(4))), Vec::new());
+    let request = Request::check(Input::text("net", to_pnml(&families::philosophers(4))), no_deadlock());
     let request =
         adjust(request.profile(Input::text("profile", WALK_THEN_SEARCH)).jobs(1.try_into().unwrap()));
     let events = request
@@ -121,7 +125,7 @@ fn a_hung_worker_meets_the_deadline() {
 
 #[test]
 fn a_worker_that_cannot_start_leaves_an_unknown() {
-    let request = Request::check(Input::text("net", to_pnml(&families::mutex(2))), Vec::new());
+    let request = Request::check(Input::text("net", to_pnml(&families::mutex(2))), no_deadlock());
     let events: Vec<Event> = request.start(WorkerCommand::new("/no/such/program")).collect();
     assert!(outcome(&events).reason.contains("could not be started"));
 }
@@ -143,7 +147,10 @@ fn endless_race(folder: &Folder, system: &str, strict: &str) -> Child {
 }
 
 fn endless_folder() -> Folder {
-    Folder::new().with_net("counter.pnml", &families::counter(60)).with("two.toml", WALK_THEN_SEARCH)
+    Folder::new()
+        .with_net("counter.pnml", &families::counter(60))
+        .with("counter.props", "AG !deadlock")
+        .with("two.toml", WALK_THEN_SEARCH)
 }
 
 fn id(process: &Child) -> Pid {

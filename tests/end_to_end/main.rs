@@ -1,10 +1,13 @@
 //! Tests that run the real binary, with real workers.
 
 mod bad_input;
+mod ci_formats;
 mod commands;
 mod contest;
 mod examples;
+mod explanations;
 mod faults;
+mod health;
 mod profiles;
 mod random_races;
 mod support;

@@ -4,7 +4,7 @@ use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Sketch, to_formula};
 use petrace_model::{NetFeature, Query, QueryKind};
 
-use crate::support::{Folder, column};
+use crate::support::{Folder, column, seeds};
 
 /// By default one diagram answers all about a tiny net. Here most answers come from chains of derived tasks.
 const SIMPLIFY_FIRST: &str = r#"[[rule]]
@@ -18,8 +18,7 @@ engines = [
 
 #[test]
 fn every_verdict_is_the_references() {
-    let seeds = 150 * std::env::var("PETRACE_SEEDS").map_or(1, |factor| factor.parse().unwrap());
-    for seed in 0..seeds {
+    for seed in 0..seeds(150) {
         let rng = &mut Rng::with_seed(seed);
         let (net, graph) = random::bounded_net(rng, NetFeature::EVERY_ARC, 300);
         let mut draw = Queries { rng, places: net.places.len(), transitions: net.transitions.len() };

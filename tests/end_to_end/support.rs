@@ -83,3 +83,8 @@ pub fn column<'a>(object: &'a Value, field: &str) -> Vec<&'a str> {
         .map(|result| result[field].as_str().unwrap_or("null"))
         .collect()
 }
+
+/// How many seeds a test draws: `usual`, times `PETRACE_SEEDS`.
+pub fn seeds(usual: u64) -> u64 {
+    usual * std::env::var("PETRACE_SEEDS").map_or(1, |factor| factor.parse().unwrap())
+}

@@ -1,77 +1,65 @@
-//! The structural classes of P/T nets.
+//! The structural classes of P/T nets, each defined by the nodes that break it.
 
-use index_vec::{IndexVec, index_vec};
 use petrace_config::NetClass;
 use petrace_model::{Connection, PlaceId, PtNet, TransitionId};
 
-type Neighbours = IndexVec<PlaceId, Vec<TransitionId>>;
+use super::flow::{Flow, Nodes};
 
-/// `ordinary` says that the net has only input and output arcs, all of weight one, and no capacity.
-pub(super) fn of(net: &PtNet, ordinary: bool) -> Vec<NetClass> {
-    let mut consumers: Neighbours = index_vec![Vec::new(); net.places.len()];
-    let mut producers = consumers.clone();
-    for (transition, connection) in net.connections() {
-        consumers[connection.place].extend(takes(connection).then_some(transition));
-        producers[connection.place].extend(puts(connection).then_some(transition));
-    }
-    let arcs = |transition: TransitionId, side: fn(&Connection) -> bool| {
-        net.transitions[transition].connections().iter().filter(move |each| side(each)).count()
-    };
+/// Nodes that keep a net out of a class.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Breach {
+    /// What is the matter with them.
+    pub fault: &'static str,
+    /// Empty if the fault is that some node is missing.
+    pub nodes: Nodes,
+}
 
-    let state_machine =
-        || net.transitions.indices().all(|each| arcs(each, takes) == 1 && arcs(each, puts) == 1);
-    let marked_graph = || consumers.iter().chain(&producers).all(|transitions| transitions.len() == 1);
-    let free_choice = || {
-        consumers.iter().all(|rivals| rivals.len() < 2 || rivals.iter().all(|&each| arcs(each, takes) == 1))
+/// Each class, with what keeps the net out of it: nothing, if it belongs.
+pub fn breaches(net: &PtNet) -> Vec<(NetClass, Vec<Breach>)> {
+    let flow = Flow::of(net);
+    let places = |fault, breaks: &dyn Fn(PlaceId) -> bool| {
+        let places = net.places.indices().filter(|&each| breaks(each)).collect();
+        Breach::by(fault, Nodes { places, transitions: Vec::new() })
     };
-    let conservative = net.transitions.iter().map(|transition| transition.connections()).all(|connections| {
-        connections.iter().all(|each| !each.reset)
-            && connections.iter().map(Connection::effect).sum::<i128>() == 0
-    });
-    let workflow =
-        all_reached(net, &producers, &consumers, puts) && all_reached(net, &consumers, &producers, takes);
-    let classes = [
-        (NetClass::Ordinary, ordinary),
-        (NetClass::StateMachine, ordinary && state_machine()),
-        (NetClass::MarkedGraph, ordinary && marked_graph()),
-        (NetClass::FreeChoice, ordinary && free_choice()),
-        (NetClass::Conservative, conservative),
-        (NetClass::Workflow, workflow),
+    let transitions = |fault, breaks: &dyn Fn(TransitionId, &[Connection]) -> bool| {
+        let breaking = net.transitions.iter_enumerated().filter(|(id, each)| breaks(*id, each.connections()));
+        Breach::by(fault, Nodes { places: Vec::new(), transitions: breaking.map(|(id, _)| id).collect() })
+    };
+    let is_plain = |arc: &Connection| {
+        arc.take <= 1 && arc.put <= 1 && arc.read == 0 && arc.inhibit.is_none() && !arc.reset
+    };
+    let unusual = [
+        transitions("weighted, read, inhibitor or reset arcs", &|_, arcs| !arcs.iter().all(is_plain)),
+        places("a capacity", &|place| net.places[place].capacity.is_some()),
     ];
-    classes.into_iter().filter_map(|(class, belongs)| belongs.then_some(class)).collect()
+    let ordinary_and = |breach: Option<Breach>| unusual.iter().cloned().chain([breach]).flatten().collect();
+
+    let not_one_each = transitions("not one input and one output", &|each, _| {
+        flow.inputs[each].len() != 1 || flow.outputs[each].len() != 1
+    });
+    let shared = places("not one producer and one consumer", &|each| {
+        flow.producers[each].len() != 1 || flow.consumers[each].len() != 1
+    });
+    let unfree = places("a choice between transitions that have other inputs too", &|each| {
+        flow.consumers[each].len() > 1
+            && flow.consumers[each].iter().any(|&rival| flow.inputs[rival].len() > 1)
+    });
+    let unbalanced = transitions("a change in the number of tokens", &|_, arcs| {
+        arcs.iter().any(|arc| arc.reset) || arcs.iter().map(Connection::effect).sum::<i128>() != 0
+    });
+    vec![
+        (NetClass::Ordinary, ordinary_and(None)),
+        (NetClass::StateMachine, ordinary_and(not_one_each)),
+        (NetClass::MarkedGraph, ordinary_and(shared)),
+        (NetClass::FreeChoice, ordinary_and(unfree)),
+        (NetClass::Conservative, unbalanced.into_iter().collect()),
+        (NetClass::Workflow, flow.workflow(net).err().map(|misfit| misfit.breaches).unwrap_or_default()),
+    ]
 }
 
-fn takes(connection: &Connection) -> bool {
-    connection.take > 0
-}
-
-fn puts(connection: &Connection) -> bool {
-    connection.put > 0
-}
-
-/// Whether exactly one place has no transition `behind` it, and every node lies `ahead` of that place.
-fn all_reached(
-    net: &PtNet,
-    behind: &Neighbours,
-    ahead: &Neighbours,
-    leads_on: fn(&Connection) -> bool,
-) -> bool {
-    let mut pending: Vec<PlaceId> = net.places.indices().filter(|&place| behind[place].is_empty()).collect();
-    if pending.len() != 1 {
-        return false;
+impl Breach {
+    /// `None` if no node is at fault.
+    pub(super) fn by(fault: &'static str, nodes: Nodes) -> Option<Self> {
+        (nodes.count() > 0).then_some(Self { fault, nodes })
     }
-    let mut places: IndexVec<PlaceId, bool> = index_vec![false; net.places.len()];
-    let mut transitions: IndexVec<TransitionId, bool> = index_vec![false; net.transitions.len()];
-    while let Some(place) = pending.pop() {
-        if std::mem::replace(&mut places[place], true) {
-            continue;
-        }
-        for &transition in &ahead[place] {
-            if !std::mem::replace(&mut transitions[transition], true) {
-                let onward = net.transitions[transition].connections().iter().filter(|each| leads_on(each));
-                pending.extend(onward.map(|each| each.place));
-            }
-        }
-    }
-    places.iter().chain(&transitions).all(|&reached| reached)
 }

@@ -2,13 +2,18 @@
 
 mod classes;
 mod concurrency;
+mod flow;
 mod safety;
+mod workflow;
 
+pub use classes::{Breach, breaches};
 pub use concurrency::ConcurrencySample;
+pub use flow::{Flow, Nodes};
 use petrace_config::{NetClass, When};
 use petrace_contract::Fact;
 use petrace_model::{ColouredNet, Connection, Net, NetFeature, PtNet, Tokens};
 pub use safety::Safety;
+pub use workflow::{Misfit, Workflow};
 
 #[derive(Clone, Debug)]
 pub struct Features {
@@ -54,7 +59,7 @@ fn classify_pt(net: &PtNet, has: Vec<NetFeature>) -> Features {
     let sample = concurrency::sample(net, size.arcs);
     Features {
         safety: safety::assess(net, sample.most_tokens),
-        classes: classes::of(net, has.is_empty() && size.largest_weight == 1),
+        classes: breaches(net).into_iter().filter(|each| each.1.is_empty()).map(|each| each.0).collect(),
         unfolded_nodes: (size.places + size.transitions) as f64,
         concurrency: Some(sample),
         abstraction: false,

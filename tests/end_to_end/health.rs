@@ -1,0 +1,365 @@
+//! The health check: its findings, its exit status, and what the user can declare.
+
+use petrace_kit::random::{self, Rng};
+use petrace_kit::{Reference, Sketch, families};
+use petrace_model::{Condition, GlobalProperty, Marking, Net, NetFeature, Query, Sum};
+use serde_json::{Value, json};
+
+use crate::support::{Folder, column, seeds};
+
+struct Health {
+    status: i32,
+    output: Value,
+}
+
+impl Health {
+    fn of(net: &Sketch, declarations: &str, options: &[&str]) -> Self {
+        let folder =
+            Folder::new().with_net("net.pnml", net).with("net.props", format!("# known\n{declarations}"));
+        let (status, output) = folder.json(&[&["check", "net.pnml"], options].concat());
+        Self { status, output }
+    }
+
+    fn get(&self, name: &str) -> &Value {
+        let found = self.output["results"].as_array().unwrap().iter().find(|result| result["name"] == name);
+        found.unwrap_or_else(|| panic!("no {name} in {:#}", self.output))
+    }
+
+    /// The finding's verdict and severity are these, and its words include all those.
+    #[track_caller]
+    fn expect(&self, name: &str, verdict: &str, severity: &str, phrases: &[&str]) -> &Self {
+        let finding = self.get(name);
+        let words = format!("{} {} {}", finding["summary"], finding["explanation"], finding["assumptions"]);
+        assert!(finding["verdict"] == verdict && finding["severity"] == severity, "{finding:#}");
+        assert!(phrases.iter().all(|phrase| words.contains(phrase)), "{phrases:?} in {words}");
+        self
+    }
+}
+
+fn workflow(transitions: &[(&str, &str)]) -> Sketch {
+    Sketch::of(&[("start", 1)], transitions)
+}
+
+const SOUND: &[(&str, &str)] = &[("split", "start -> a b"), ("join", "a b -> end")];
+
+#[test]
+fn a_healthy_net_passes_every_check() {
+    let health = Health::of(&families::mutex(2), "", &[]);
+    assert_eq!(
+        column(&health.output, "name"),
+        ["no_deadlock", "bounded", "quasi_live", "live", "reversible", "bounds"]
+    );
+    assert_eq!(
+        (health.status, column(&health.output, "verdict")),
+        (0, vec!["true", "true", "true", "true", "true", "1"])
+    );
+    health.expect("no_deadlock", "true", "fine", &["Because", "between them"]);
+}
+
+#[test]
+fn a_deadlock_comes_with_what_is_lacking_and_the_siphon() {
+    let (status, output) = Folder::new().json(&["check", "two-locks.pnml"]);
+    let phrases = [
+        "ann_takes_printer waits for a token in printer",
+        "bob_takes_scanner waits for a token in scanner",
+        "siphon",
+        "has run empty",
+    ];
+    let health = Health { status, output };
+    health.expect("no_deadlock", "false", "failure", &phrases).expect("live", "false", "information", &[]);
+    let changes = &health.get("no_deadlock")["trace"]["steps"][0]["changes"];
+    assert_eq!((status, changes), (1, &json!({ "ann_idle": "-1", "ann_has_scanner": "1", "scanner": "-1" })));
+}
+
+#[test]
+fn inhibitors_and_capacities_are_named_as_obstacles() {
+    let mut net = Sketch::of(
+        &[("a", 1), ("stop", 1), ("full", 1)],
+        &[("t", "a stop?-1 -> b"), ("u", "a -> full"), ("v", "a*2 -> b")],
+    );
+    let full = net.place("full");
+    net.net.places[full].capacity = Some(1);
+    let phrases = [
+        "stuck from the start",
+        "t is inhibited by stop",
+        "u has no room in full",
+        "2 tokens in a (it has 1)",
+    ];
+    Health::of(&net, "", &[]).expect("no_deadlock", "false", "failure", &phrases);
+}
+
+#[test]
+fn growth_comes_with_its_loop_and_can_be_allowed() {
+    let health = Health::of(&families::unbounded_buffer(), "", &[]);
+    health.expect("bounded", "false", "failure", &["buffer can grow"]).expect(
+        "bounds",
+        "unbounded",
+        "information",
+        &["no limit in buffer"],
+    );
+    let pump = &health.get("bounded")["trace"]["steps"][0];
+    assert_eq!(
+        [&pump["times"], &pump["steps"][0]["id"], &pump["steps"][1]["id"]],
+        ["unbounded", "produce", "deliver"]
+    );
+    assert_eq!(health.status, 1);
+
+    let allowed = Health::of(&families::unbounded_buffer(), "allow unbounded buffer", &[]);
+    assert_eq!(allowed.expect("bounded", "false", "information", &["allowed"]).status, 0);
+    let two = Sketch::of(&[], &[("t", "-> log"), ("u", "-> leak")]);
+    assert_eq!(
+        Health::of(&two, "allow unbounded log", &[])
+            .expect("bounded", "false", "failure", &[": leak can grow"])
+            .status,
+        1
+    );
+}
+
+#[test]
+fn dead_transitions_are_named_with_their_cause_and_can_be_allowed() {
+    let transitions = [("go", "a -> b"), ("back", "b -> a"), ("both", "a b -> c"), ("after", "c -> a b")];
+    let net = Sketch::of(&[("a", 1)], &transitions);
+    let phrases = [
+        "both and after can never fire",
+        "both never has all that it needs at once, because",
+        "only dead transitions fill",
+    ];
+    assert_eq!(Health::of(&net, "", &[]).expect("quasi_live", "false", "failure", &phrases).status, 1);
+    Health::of(&net, "allow dead both", &[]).expect(
+        "quasi_live",
+        "false",
+        "failure",
+        &[": after can", "allowed: both"],
+    );
+    assert_eq!(
+        Health::of(&net, "allow dead both, after", &[])
+            .expect("quasi_live", "false", "information", &[])
+            .status,
+        0
+    );
+}
+
+#[test]
+fn a_proper_end_is_no_deadlock() {
+    let net = Sketch::of(&[("a", 1)], &[("there", "a -> b"), ("back", "b -> a"), ("stop", "b -> done")]);
+    Health::of(&net, "", &[]).expect("no_deadlock", "false", "failure", &["final marking(done = 1)"]);
+    for (declarations, options) in [("final marking(done = 1)", &[][..]), ("", &["--final", "done >= 1"])] {
+        assert_eq!(
+            Health::of(&net, declarations, options).expect("no_deadlock", "true", "fine", &[]).status,
+            0
+        );
+    }
+    assert_eq!(Health::of(&net, "final marking(done = 2)", &[]).status, 1);
+    assert_eq!(
+        Health::of(&net, "allow deadlock done", &[])
+            .expect("no_deadlock", "false", "information", &["allowed"])
+            .status,
+        0
+    );
+}
+
+#[test]
+fn information_never_fails_a_net() {
+    let net = Sketch::of(&[("new", 1)], &[("boot", "new -> on"), ("tick", "on -> on")]);
+    let health = Health::of(&net, "", &[]);
+    health.expect("live", "false", "information", &["boot can be lost"]).expect(
+        "reversible",
+        "false",
+        "information",
+        &[],
+    );
+    assert_eq!(health.status, 0);
+}
+
+#[test]
+fn each_condition_of_soundness_is_named_when_it_fails() {
+    assert_eq!(Health::of(&workflow(SOUND), "", &[]).expect("sound", "true", "fine", &[]).status, 0);
+    let unsound = [
+        (
+            &[("left", "start -> a"), ("right", "start -> b"), ("join", "a b -> end")][..],
+            "since it can get stuck",
+        ),
+        (&[("split", "start -> a b"), ("left", "a -> end"), ("right", "b -> end")], "proper completion"),
+        (&[("go", "start -> a"), ("finish", "a -> end"), ("both", "start a -> end")], "no dead transitions"),
+        (
+            &[("go", "start -> a"), ("spin", "a -> a"), ("skip", "start -> end"), ("out", "a*2 -> end")],
+            "no way to the end with one token in a",
+        ),
+        (&[("go", "start -> a"), ("more", "a -> a b"), ("finish", "a b -> end")], "boundedness"),
+    ];
+    for (transitions, phrase) in unsound {
+        assert_eq!(
+            Health::of(&workflow(transitions), "", &[]).expect("sound", "false", "failure", &[phrase]).status,
+            1
+        );
+    }
+}
+
+#[test]
+fn allowed_leftovers_make_unsoundness_information() {
+    let net = workflow(&[("go", "start -> a note"), ("read", "a note -> end"), ("skip", "a -> end")]);
+    Health::of(&net, "", &[]).expect("sound", "false", "failure", &["one token in note left behind"]);
+    assert_eq!(
+        Health::of(&net, "allow leftover note", &[])
+            .expect("sound", "false", "information", &["allowed"])
+            .status,
+        0
+    );
+}
+
+#[test]
+fn an_empty_source_is_marked_and_every_verdict_says_so() {
+    let health = Health::of(&Sketch::of(&[], SOUND), "", &[]);
+    health.expect("sound", "true", "fine", &["start is empty in the file"]).expect(
+        "bounds",
+        "1",
+        "information",
+        &["start is empty in the file"],
+    );
+    // A property alone is asked of the net as it is.
+    assert_eq!(column(&Health::of(&Sketch::of(&[], SOUND), "EF end = 1", &[]).output, "verdict"), ["false"]);
+}
+
+#[test]
+fn a_near_workflow_net_is_told_why_it_is_none() {
+    let odd = [("drop", "a -> bin"), ("extra", "spare -> a"), ("spin", "island -> island")];
+    let phrases = [
+        "extra sources, which no arc enters: spare",
+        "extra sinks, which no arc leaves: bin",
+        "to the sink: island",
+    ];
+    Health::of(&workflow(&[SOUND, &odd].concat()), "", &[]).expect(
+        "workflow",
+        "false",
+        "information",
+        &phrases,
+    );
+}
+
+#[test]
+fn properties_and_the_health_check_share_a_race() {
+    let health = Health::of(&workflow(SOUND), "mine: EF end = 1", &["--health"]);
+    assert_eq!(column(&health.output, "name")[..3], ["mine", "no_deadlock", "bounded"]);
+    assert_eq!(health.expect("mine", "true", "fine", &[]).status, 0);
+}
+
+#[test]
+fn a_large_net_gets_its_bounds_and_dead_transitions_too() {
+    let mut net = families::mutex(80);
+    net.transition("never", "critical0 critical1 -> lock");
+    let health = Health::of(&net, "", &[]);
+    health.expect("quasi_live", "false", "failure", &["never can never fire"]);
+    assert_eq!(health.get("bounds")["bounds"].as_object().unwrap().len(), 241);
+}
+
+#[test]
+fn every_finding_is_the_references() {
+    for seed in 0..seeds(40) {
+        let (net, graph) = random::bounded_net(&mut Rng::with_seed(seed), NetFeature::EVERY_ARC, 300);
+        // With a declared end that never comes, no marking counts as a workflow's.
+        let health = Health::of(&net.clone().into(), "final false", &[]);
+        if health.get("bounded")["assumptions"] != json!([]) {
+            continue;
+        }
+        let global = |property: GlobalProperty| property.of(&Net::Pt(net.clone()));
+        let queries = [
+            ("no_deadlock", Query::Invariant(!Condition::Deadlock)),
+            ("bounded", Query::Bounded),
+            ("quasi_live", global(GlobalProperty::QuasiLive)),
+            ("live", global(GlobalProperty::Live)),
+            ("reversible", Query::Reversible),
+        ];
+        for (name, query) in queries {
+            assert_eq!(
+                health.get(name)["verdict"],
+                graph.verdict(&query).to_string(),
+                "seed {seed}: {:#}",
+                health.output
+            );
+        }
+        let dead = net
+            .transitions
+            .indices()
+            .filter(|&each| !graph.satisfying(&Condition::fireable([each])).contains(&true));
+        let named = health.get("quasi_live")["nodes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|node| node["id"].as_str().unwrap());
+        assert!(named.eq(dead.map(|each| format!("{each:?}"))), "seed {seed}");
+        for place in net.places.indices() {
+            let bound = graph.verdict(&Query::Bound(Sum::of([place])));
+            assert_eq!(
+                health.get("bounds")["bounds"][format!("{place:?}")],
+                bound.to_string(),
+                "seed {seed}"
+            );
+        }
+    }
+}
+
+/// Sequences, choices, forks and loops make a sound net. Each stray arc may or may not spoil it.
+fn random_workflow(rng: &mut Rng) -> Sketch {
+    let mut arcs = vec![(vec![0], vec![2]), (vec![2], vec![3]), (vec![3], vec![1])];
+    let mut places = 4;
+    for _ in 0..rng.usize(1..5) {
+        let refined = rng.usize(..arcs.len());
+        let (inputs, outputs) = arcs[refined].clone();
+        let (one, other) = (places, places + 1);
+        match rng.u8(..3) {
+            0 => arcs.push((inputs, outputs)),
+            1 => {
+                arcs[refined].1 = vec![one, other];
+                arcs.extend([(vec![one], vec![other + 1]), (vec![other, other + 1], outputs)]);
+                places += 3;
+            }
+            _ => {
+                arcs[refined].1 = vec![one];
+                arcs.extend([(vec![one], vec![other]), (vec![other], vec![one]), (vec![other], outputs)]);
+                places += 2;
+            }
+        }
+    }
+    for _ in 0..rng.usize(..3) {
+        let spoilt = rng.usize(..arcs.len());
+        let (inputs, outputs) = &mut arcs[spoilt];
+        if rng.bool() { inputs } else { outputs }.push(rng.usize(2..places));
+    }
+    let mut net = Sketch::of(&[("p0", 1), ("p1", 0)], &[]);
+    let side = |places: &[usize]| places.iter().map(|place| format!(" p{place}")).collect::<String>();
+    for (number, (inputs, outputs)) in arcs.iter().enumerate() {
+        net.transition(&format!("t{number}"), &format!("{} -> {}", side(inputs), side(outputs)));
+    }
+    net
+}
+
+/// By van der Aalst's definition.
+fn is_sound(net: &Sketch) -> bool {
+    let Some(graph) = Reference::explore(&net.net, 2000) else { return false };
+    let is_end = |marking: &Marking| marking.raw[1] == 1 && marking.iter().sum::<u64>() == 1;
+    let mut can_end: Vec<bool> = graph.markings.iter().map(is_end).collect();
+    while let Some(state) = (0..can_end.len())
+        .find(|&state| !can_end[state] && graph.edges[state].iter().any(|edge| can_end[edge.1]))
+    {
+        can_end[state] = true;
+    }
+    !can_end.contains(&false)
+        && graph.markings.iter().all(|marking| marking.raw[1] == 0 || is_end(marking))
+        && net.net.transitions.indices().all(|each| graph.edges.iter().flatten().any(|edge| edge.0 == each))
+}
+
+#[test]
+fn soundness_is_that_of_the_definition() {
+    let mut seen = [0, 0];
+    for seed in 0..seeds(30) {
+        let net = random_workflow(&mut Rng::with_seed(seed));
+        let (health, sound) = (Health::of(&net, "", &[]), is_sound(&net));
+        assert_eq!(
+            (&health.get("sound")["verdict"], health.status),
+            (&json!(sound.to_string()), i32::from(!sound)),
+            "seed {seed}"
+        );
+        seen[usize::from(sound)] += 1;
+    }
+    assert!(seen[0] >= 5 && seen[1] >= 5, "{seen:?}");
+}
