@@ -11,7 +11,8 @@ use petrace_formats::{Content, Diagnostic, Source};
 pub struct Input(pub(crate) Arc<Source>);
 
 impl Input {
-    /// Reads and decodes a file.
+    /// Reads and decodes a file, which may be in gzip. A contest instance's folder or archive stands for its
+    /// `model.pnml`, and `-` for the standard input.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, InputError> {
         Ok(Self(Source::read(path.as_ref())?.into()))
     }

@@ -84,9 +84,10 @@ impl Location {
         let lead = format!("{}{}", ellipsis(from > line_start), harmless(&text[from..start]));
         let marked = harmless(&text[start..end.min(to)]);
         let rest = harmless(&text[end.min(to)..to]);
+        let count = |wanted| before.bytes().filter(|&byte| byte == wanted).count();
         Self {
             span: start..end,
-            line: 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count(),
+            line: 1 + count(b'\n') + count(b'\r') - before.matches("\r\n").count(),
             column: 1 + before[line_start..].chars().count(),
             highlight: lead.len()..lead.len() + marked.len(),
             excerpt: format!("{lead}{marked}{rest}{}", ellipsis(to < line_end)),

@@ -1,8 +1,10 @@
 //! Readers and writers of nets and properties. The readers never skip what they do not understand: whatever
 //! might change the meaning of a file is either read, or refused with a [`Diagnostic`] that points at it.
 
+mod container;
 mod diagnostic;
 pub mod draw;
+mod foreign;
 mod model;
 mod pnml;
 mod properties;

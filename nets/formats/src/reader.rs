@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{Diagnostic, Model, Result, Source, Span, pnml, text_nets};
+use crate::{Diagnostic, Model, Result, Source, Span, foreign, pnml, suggest, text_nets};
 
 /// How to read a net.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -10,6 +10,8 @@ pub struct Reader {
     pub ignore: Vec<Extension>,
     /// Whether to fill in [`Model::mentions`].
     pub mentions: bool,
+    /// Names and values for the model's parameters. The last for a name counts.
+    pub parameters: Vec<(String, String)>,
 }
 
 /// What a net may have that petrace cannot check. It is refused, unless the user asks for the plain net.
@@ -48,20 +50,27 @@ impl Reader {
         match Syntax::of(source) {
             Some(syntax) => self.recover_as(source, syntax),
             None => {
-                let message =
-                    if source.is_blank() { "this file is empty" } else { "this is not a PNML file" };
-                Err(source.error(0..0, message, "export the net from your editor as PNML")).into()
+                let message = if source.is_blank() {
+                    "this file is empty"
+                } else {
+                    "this is not a net in PNML, nor in Tina's or LoLA's format"
+                };
+                let unknown = || source.error(0..0, message, "export the net from your editor as PNML");
+                Err(foreign::in_text(source).unwrap_or_else(unknown)).into()
             }
         }
     }
 
     /// For an editor, which knows the syntax even of a text that is too short to tell.
     pub fn recover_as(&self, source: &Source, syntax: Syntax) -> Recovered<Model> {
-        let mut recovered: Recovered<Model> = match syntax {
-            Syntax::Xml => pnml::read(source).into(),
+        let mut recovered = match syntax {
+            Syntax::Xml => pnml::read(source, self),
             Syntax::Tina => text_nets::read_tina(source, self),
             Syntax::Lola => text_nets::read_lola(source, self),
         };
+        if syntax != Syntax::Xml {
+            recovered.errors.extend(self.unknown_parameter(source, &[]));
+        }
         recovered.value.assumptions = recovered.value.assumptions.into_iter().unique().collect();
         recovered
     }
@@ -69,17 +78,47 @@ impl Reader {
     /// Refuses `what` ("a time interval"), unless the user asked to ignore its extension: then gives the
     /// clause for [`Model::assumptions`], where a repeat does no harm.
     pub fn leave_out(&self, extension: Extension, what: &str, source: &Source, span: Span) -> Result<String> {
-        let (word, clause) = match extension {
-            Extension::Time => ("time", "time is ignored"),
-            Extension::Priorities => ("priorities", "priorities are ignored"),
-            Extension::Data => ("data", "data and guards are ignored"),
-        };
         if self.ignore.contains(&extension) {
-            return Ok(clause.to_owned());
+            return Ok(extension.clause().to_owned());
         }
+        let word = extension.word();
         let message = format!("this is {what}, and nets with {word} cannot be checked");
         let help = format!("`--ignore {word}` checks the plain net, which may do more than this one can");
         Err(source.error(span, message, help))
+    }
+
+    pub(crate) fn parameter(&self, name: &str) -> Option<&str> {
+        self.parameters.iter().rev().find(|(each, _)| each == name).map(|(_, value)| value.as_str())
+    }
+
+    /// The error for a parameter that is set, but not among those `known` to the net.
+    pub(crate) fn unknown_parameter(&self, source: &Source, known: &[String]) -> Option<Diagnostic> {
+        let (name, _) = self.parameters.iter().find(|(name, _)| !known.contains(name))?;
+        let otherwise = match known {
+            [] => "it has no parameters at all: leave out -D, and change the value in the net".to_owned(),
+            _ => format!("it has `{}`", known.join("`, `")),
+        };
+        let help = suggest(name, known.iter().map(String::as_str), &otherwise);
+        Some(Diagnostic::new(source.name(), &format!("the net has no parameter `{name}`"), &help))
+    }
+}
+
+impl Extension {
+    /// What follows `--ignore`.
+    fn word(self) -> &'static str {
+        match self {
+            Self::Time => "time",
+            Self::Priorities => "priorities",
+            Self::Data => "data",
+        }
+    }
+
+    pub(crate) fn clause(self) -> &'static str {
+        match self {
+            Self::Time => "time is ignored",
+            Self::Priorities => "priorities are ignored",
+            Self::Data => "data and guards are ignored",
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! A file's name and its decoded text.
 
 use std::borrow::Cow;
+use std::io::Read;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -8,7 +9,7 @@ use quick_xml::encoding::{DetectedEncoding, detect_encoding};
 use quick_xml::events::Event;
 
 use crate::xml::Cursor;
-use crate::{Diagnostic, Result, Span};
+use crate::{Diagnostic, Result, Span, container, foreign};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
@@ -19,14 +20,28 @@ pub struct Source {
 /// What a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
+    /// Or something that is neither, which the reader of nets names.
     Net,
     Properties,
 }
 
 impl Source {
+    /// Reads a file, the model in a contest instance's folder, or for `-` the standard input.
     pub fn read(path: &Path) -> Result<Self> {
-        let name = path.display().to_string();
-        match std::fs::read(path) {
+        let (name, bytes) = if path == Path::new("-") {
+            let mut bytes = Vec::new();
+            ("<stdin>".to_owned(), std::io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+        } else if path.is_dir() {
+            let model = path.join(container::MODEL);
+            if !model.exists() {
+                let message = format!("this is a folder, and has no {}", container::MODEL);
+                return Err(Diagnostic::new(&path.display().to_string(), &message, "name the net's file"));
+            }
+            (model.display().to_string(), std::fs::read(model))
+        } else {
+            (path.display().to_string(), std::fs::read(path))
+        };
+        match bytes {
             Ok(bytes) => Self::from_bytes(name, bytes),
             Err(error) => Err(Diagnostic::new(
                 &name,
@@ -36,9 +51,12 @@ impl Source {
         }
     }
 
-    /// Decodes by the byte order mark, or else the XML declaration, or else as UTF-8.
+    /// Unpacks gzip and tar. Then decodes by the byte order mark, or else the XML declaration, or else as UTF-8.
     pub fn from_bytes(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self> {
-        let name = name.into();
+        let (name, bytes) = container::unpack(name.into(), bytes)?;
+        if let Some(other_kind) = foreign::in_bytes(&name, &bytes) {
+            return Err(other_kind);
+        }
         let advice = "save the file as UTF-8";
         let encoding = encoding_of(&bytes)
             .ok_or_else(|| Diagnostic::new(&name, "the file declares an unknown encoding", advice))?;
@@ -81,7 +99,9 @@ impl Source {
             Cursor::new(self).root().is_ok_and(|root| root.name == "property-set")
         } else {
             // A failed export leaves a blank file, which must not pass for one with no properties.
-            !self.is_blank() && crate::text_nets::recognise(self).is_none()
+            !self.is_blank()
+                && crate::text_nets::recognise(self).is_none()
+                && foreign::in_text(self).is_none()
         };
         if has_properties { Content::Properties } else { Content::Net }
     }

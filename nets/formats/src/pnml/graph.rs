@@ -3,189 +3,308 @@
 use std::borrow::Cow;
 
 use index_vec::IndexVec;
-use petrace_model::{ArcKind, HashMap, Label, Names, Place, PlaceId, Position, Tokens, TransitionId};
+use petrace_model::{ArcKind, HashMap, Label, Place, PlaceId, Position, Tokens, TransitionId};
 
+use super::drawing::{Sheet, Sheets, Spot};
+use super::notes::Notes;
+use super::references::{self, Reference};
 use super::structure::Tree;
 use super::units::DeclaredUnits;
 use crate::diagnostic::suggest;
-use crate::xml::Text;
-use crate::{Diagnostic, Result, Source, Span};
+use crate::xml::{Element, Text};
+use crate::{Diagnostic, Mention, Node, Point, Result, Span, Spelling};
 
 pub struct Graph<'s> {
-    pub source: &'s Source,
-    pub names: Names,
-    pub places: IndexVec<PlaceId, Place>,
-    pub place_structures: IndexVec<PlaceId, PlaceStructures<'s>>,
-    pub guards: IndexVec<TransitionId, Structure<'s>>,
+    pub notes: Notes<'s>,
+    pub title: Option<String>,
+    pub places: IndexVec<PlaceId, PlaceNode<'s>>,
+    pub transitions: IndexVec<TransitionId, TransitionNode<'s>>,
+    pub references: Vec<Reference<'s>>,
     pub declarations: Vec<Tree<'s>>,
-    pub arcs: Vec<Arc<'s>>,
     pub units: Option<DeclaredUnits<'s>>,
-    nodes: HashMap<Cow<'s, str>, Node>,
-    references: Vec<Reference<'s>>,
+    pub sheets: Sheets,
+    /// What the ids in scope stand for.
+    pub ids: HashMap<Cow<'s, str>, Node>,
+    /// Which of a node's words those ids are, to the user.
+    pub spelling: Spelling,
+    /// The arcs that came before one of their nodes.
+    loose_arcs: Vec<(DrawnArc<'s>, Sheet)>,
+}
+
+/// What the user sees of a node.
+pub struct Face {
+    pub label: Label,
+    pub spot: Option<Spot>,
+    /// Their `node` is filled in last, since transitions may still be renumbered.
+    pub mentions: Vec<Mention>,
 }
 
 /// A high-level label, if there is one.
 pub type Structure<'s> = Option<Box<Tree<'s>>>;
 
-pub struct PlaceStructures<'s> {
+pub struct PlaceNode<'s> {
+    pub face: Face,
+    pub plain: Place,
     pub sort: Structure<'s>,
     pub marking: Structure<'s>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Node {
-    Place(PlaceId),
-    Transition(TransitionId),
+pub struct TransitionNode<'s> {
+    pub face: Face,
+    pub guard: Structure<'s>,
+    pub arcs: Vec<Arc<'s>>,
 }
 
-/// A node that stands for another, usually one on another page.
-pub struct Reference<'s> {
-    pub id: Text<'s>,
-    pub target: Text<'s>,
-    pub is_place: bool,
-}
-
-/// Most arcs follow their nodes, and need not keep an id to look up later.
-pub enum End<'s> {
-    Known(Node),
-    Pending(Box<Text<'s>>),
-}
-
-pub struct Arc<'s> {
-    pub span: Span,
-    pub source: End<'s>,
-    pub target: End<'s>,
-    pub weight: Option<Tokens>,
-    pub inscription: Structure<'s>,
+/// An arc as the file has it.
+pub struct DrawnArc<'s> {
+    span: Span,
+    source: Text<'s>,
+    target: Text<'s>,
     /// `None` for an ordinary arc, whose direction tells its kind.
     pub kind: Option<ArcKind>,
+    pub weight: Option<Tokens>,
+    pub inscription: Structure<'s>,
+    pub bends: Vec<Point>,
 }
 
-impl<'s> Graph<'s> {
-    pub fn new(source: &'s Source) -> Self {
-        Self {
-            source,
-            names: Names::default(),
-            places: IndexVec::new(),
-            place_structures: IndexVec::new(),
-            guards: IndexVec::new(),
-            declarations: Vec::new(),
-            arcs: Vec::new(),
-            units: None,
-            nodes: HashMap::default(),
-            references: Vec::new(),
-        }
-    }
+/// An arc of a transition.
+#[derive(Clone)]
+pub struct Arc<'s> {
+    pub span: Span,
+    pub place: PlaceId,
+    pub kind: ArcKind,
+    pub weight: Option<Tokens>,
+    pub inscription: Structure<'s>,
+    /// On the transition's sheet. They lead from the place, unless this is an output arc.
+    pub bends: Box<[Point]>,
+}
 
-    pub fn add_place(
-        &mut self,
-        id: Text<'s>,
-        name: Option<Text>,
-        place: Place,
-        structures: PlaceStructures<'s>,
-    ) -> Result<()> {
-        self.place_structures.push(structures);
-        self.names.places.push(label(&id, name));
-        let place = self.places.push(place);
-        self.declare(&id, Node::Place(place))
-    }
-
-    pub fn add_transition(&mut self, id: Text<'s>, name: Option<Text>, guard: Structure<'s>) -> Result<()> {
-        self.guards.push(guard);
-        let transition = self.names.transitions.push(label(&id, name));
-        self.declare(&id, Node::Transition(transition))
-    }
-
-    pub fn add_reference(&mut self, reference: Reference<'s>) {
-        self.references.push(reference);
-    }
-
-    pub fn is_coloured(&self) -> bool {
-        self.place_structures.iter().any(|place| place.sort.is_some() || place.marking.is_some())
-            || self.guards.iter().any(Option::is_some)
-            || self.arcs.iter().any(|arc| arc.inscription.is_some())
-    }
-
-    fn declare(&mut self, id: &Text<'s>, node: Node) -> Result<()> {
-        self.nodes.insert(id.value.clone(), node).map_or(Ok(()), |_| Err(repeated(id)))
-    }
-
-    /// Makes the id of each reference another id of the node at the end of its chain.
-    pub fn resolve_references(&mut self) -> Result<()> {
-        let references = std::mem::take(&mut self.references);
-        let mut unresolved = HashMap::default();
-        for reference in &references {
-            let id = &reference.id;
-            if self.nodes.contains_key(&id.value) || unresolved.insert(&**id, reference).is_some() {
-                return Err(repeated(id));
-            }
-        }
-        for reference in &references {
-            let mut chain = Vec::new();
-            let mut end = &reference.id;
-            while let Some(link) = unresolved.remove(&**end) {
-                chain.push(link);
-                end = &link.target;
-            }
-            if chain.iter().any(|link| link.id.value == end.value) {
-                return Err(
-                    end.error("these references form a cycle", "make one of them refer to a real node")
-                );
-            }
-            let node = self.node(end)?;
-            for link in chain {
-                if link.is_place != matches!(node, Node::Place(_)) {
-                    return Err(link.target.error(
-                        format!("`{}` is the wrong kind of node for this reference", &*link.target),
-                        "a referencePlace stands for a place, and a referenceTransition for a transition",
-                    ));
-                }
-                self.declare(&link.id, node)?;
-            }
-        }
-        Ok(())
-    }
-
-    pub fn node(&self, id: &Text) -> Result<Node> {
-        self.nodes.get(&**id).copied().ok_or_else(|| {
-            let known = self.nodes.keys().map(|id| &**id);
-            let help = suggest(id, known, "declare that node, or remove what refers to it");
-            id.error(format!("no place or transition has the id `{}`", &**id), help)
+impl<'s> DrawnArc<'s> {
+    pub fn new(element: Element, source: Option<Text<'s>>, target: Option<Text<'s>>) -> Result<Self> {
+        Ok(Self {
+            span: element.span(),
+            source: source.ok_or_else(|| element.lacks("source"))?,
+            target: target.ok_or_else(|| element.lacks("target"))?,
+            kind: None,
+            weight: None,
+            inscription: None,
+            bends: Vec::new(),
         })
     }
 
-    pub fn end(&self, id: Text<'s>) -> End<'s> {
-        self.nodes.get(&*id).map_or_else(|| End::Pending(id.into()), |&node| End::Known(node))
+    /// Takes its bends from a path that includes its two ends.
+    pub fn follow(&mut self, path: &[Point]) {
+        if let [_, bends @ .., _] = path {
+            self.bends = bends.to_vec();
+        }
+    }
+}
+
+impl Arc<'_> {
+    /// The one of the two that goes with an ordinary arc's direction.
+    pub fn side<T>(&self, input: T, output: T) -> Option<T> {
+        match self.kind {
+            ArcKind::Input => Some(input),
+            ArcKind::Output => Some(output),
+            ArcKind::Read | ArcKind::Inhibitor | ArcKind::Reset => None,
+        }
     }
 
-    /// What an arc joins, and how. Tools draw read, inhibitor and reset arcs in either direction.
-    pub fn ends(&self, arc: &Arc) -> Result<(PlaceId, TransitionId, ArcKind)> {
-        let node = |end: &End| match end {
-            End::Known(node) => Ok(*node),
-            End::Pending(id) => self.node(id),
+    pub fn is_ordinary(&self) -> bool {
+        self.side((), ()).is_some()
+    }
+}
+
+impl<'s> Graph<'s> {
+    pub fn new(notes: Notes<'s>) -> Self {
+        Self {
+            notes,
+            title: None,
+            places: IndexVec::new(),
+            transitions: IndexVec::new(),
+            references: Vec::new(),
+            declarations: Vec::new(),
+            units: None,
+            sheets: Sheets::default(),
+            ids: HashMap::default(),
+            spelling: Spelling::Id,
+            loose_arcs: Vec::new(),
+        }
+    }
+
+    pub fn add_place(&mut self, id: &Text) -> PlaceId {
+        self.places.push(PlaceNode {
+            face: Face::new(id),
+            plain: Place::default(),
+            sort: None,
+            marking: None,
+        })
+    }
+
+    pub fn add_transition(&mut self, id: &Text) -> TransitionId {
+        self.transitions.push(TransitionNode { face: Face::new(id), guard: None, arcs: Vec::new() })
+    }
+
+    /// Whether any was removed. The others are then renumbered, and their ids go out of scope.
+    pub fn remove_transitions(&mut self, is_removed: impl Fn(TransitionId, &TransitionNode) -> bool) -> bool {
+        let mut ids = self.transitions.indices();
+        let before = self.transitions.len();
+        self.transitions.retain(|transition| ids.next().is_some_and(|id| !is_removed(id, transition)));
+        let any = self.transitions.len() < before;
+        if any {
+            self.ids.retain(|_, node| matches!(node, Node::Place(_)));
+        }
+        any
+    }
+
+    /// Lets `id` stand for the node, unless it is taken.
+    pub fn declare(&mut self, id: &Text<'s>, node: Node, is_origin: bool) {
+        if *self.ids.entry(id.value.clone()).or_insert(node) == node {
+            self.mention(node, id, self.spelling, is_origin);
+        } else if !self.notes.is_full() {
+            self.notes.fault(repeated(id));
+        }
+    }
+
+    pub fn name(&mut self, node: Node, name: &Text) {
+        self.face_mut(node).label.name = Some(name.normalised());
+        self.mention(node, name, Spelling::Name, true);
+    }
+
+    /// A node that is drawn more than once stays where it was drawn first.
+    pub fn draw(&mut self, node: Node, point: Point) {
+        let sheet = self.sheets.current;
+        self.face_mut(node).spot.get_or_insert(Spot { sheet, point });
+    }
+
+    /// Passes over a text that is not the node's own word, such as the id of a reference to it.
+    pub fn mention(&mut self, node: Node, text: &Text, spelling: Spelling, declares: bool) {
+        if self.notes.reader.mentions {
+            let Face { label, mentions, .. } = self.face_mut(node);
+            let word = if spelling == Spelling::Id { Some(&label.id) } else { label.name.as_ref() };
+            if word == Some(&text.normalised()) {
+                mentions.push(Mention { node, span: text.span.clone(), spelling, declares });
+            }
+        }
+    }
+
+    /// In the order of the text.
+    pub fn mentions(&self) -> Vec<Mention> {
+        let mentions = self.faces().flat_map(|(node, face)| {
+            face.mentions.iter().map(move |mention| Mention { node, ..mention.clone() })
+        });
+        let mut mentions: Vec<_> = mentions.collect();
+        mentions.sort_by_key(|mention| mention.span.start);
+        mentions.dedup_by_key(|mention| mention.span.start);
+        mentions
+    }
+
+    pub fn faces(&self) -> impl Iterator<Item = (Node, &Face)> {
+        let places = self.places.iter_enumerated().map(|(id, place)| (Node::Place(id), &place.face));
+        places.chain(self.transitions.iter_enumerated().map(|(id, each)| (Node::Transition(id), &each.face)))
+    }
+
+    pub fn face_mut(&mut self, node: Node) -> &mut Face {
+        match node {
+            Node::Place(place) => &mut self.places[place].face,
+            Node::Transition(transition) => &mut self.transitions[transition].face,
+        }
+    }
+
+    pub fn is_coloured(&self) -> bool {
+        let has_colours = |transition: &TransitionNode| {
+            transition.guard.is_some() || transition.arcs.iter().any(|arc| arc.inscription.is_some())
         };
-        let (place, transition, ordinary) = match (node(&arc.source)?, node(&arc.target)?) {
+        self.places.iter().any(|place| place.sort.is_some() || place.marking.is_some())
+            || self.transitions.iter().any(has_colours)
+    }
+
+    /// The node that `id` refers to.
+    pub fn node(&mut self, id: &Text) -> Result<Node> {
+        let node = self.ids.get(&**id).copied().ok_or_else(|| {
+            let known = self.ids.keys().map(|id| &**id);
+            let help = suggest(id, known, "declare that node, or remove what refers to it");
+            id.error(format!("no place or transition has the id `{}`", &**id), help)
+        })?;
+        self.mention(node, id, self.spelling, false);
+        Ok(node)
+    }
+
+    pub fn add_arc(&mut self, arc: DrawnArc<'s>) -> Result<()> {
+        if arc.weight == Some(0) && arc.kind != Some(ArcKind::Reset) {
+            let help = "give it a weight of at least 1, or remove it";
+            return Err(self.notes.source.error(arc.span, "this arc has weight 0", help));
+        }
+        let (Some(&source), Some(&target)) = (self.ids.get(&*arc.source), self.ids.get(&*arc.target)) else {
+            self.loose_arcs.push((arc, self.sheets.current));
+            return Ok(());
+        };
+        self.mention(source, &arc.source, self.spelling, false);
+        self.mention(target, &arc.target, self.spelling, false);
+        self.attach(arc, source, target, self.sheets.current)
+    }
+
+    /// Resolves what was used before it was declared.
+    pub fn connect(&mut self) {
+        references::resolve(self);
+        let arcs = std::mem::take(&mut self.loose_arcs);
+        self.each_of(arcs, |graph, (arc, sheet)| {
+            let (source, target) = (graph.node(&arc.source), graph.node(&arc.target));
+            graph.attach(arc, source?, target?, sheet)
+        });
+    }
+
+    /// Takes a step for each item, noting its error, until there are enough errors.
+    pub fn each_of<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut step: impl FnMut(&mut Self, T) -> Result<()>,
+    ) {
+        for item in items {
+            if self.notes.is_full() {
+                return;
+            }
+            let outcome = step(self, item);
+            self.notes.accept(outcome);
+        }
+    }
+
+    /// Tools draw read, inhibitor and reset arcs in either direction.
+    fn attach(&mut self, arc: DrawnArc<'s>, source: Node, target: Node, sheet: Sheet) -> Result<()> {
+        let DrawnArc { span, kind, weight, inscription, mut bends, .. } = arc;
+        let (place, transition, ordinary) = match (source, target) {
             (Node::Place(place), Node::Transition(transition)) => (place, transition, ArcKind::Input),
             (Node::Transition(transition), Node::Place(place)) => (place, transition, ArcKind::Output),
             (either, _) => {
                 let nodes = if matches!(either, Node::Place(_)) { "places" } else { "transitions" };
                 let help = "an arc must join a place and a transition";
-                return Err(self.source.error(arc.span.clone(), format!("this arc joins two {nodes}"), help));
+                return Err(self.notes.source.error(span, format!("this arc joins two {nodes}"), help));
             }
         };
-        Ok((place, transition, arc.kind.unwrap_or(ordinary)))
+        let transition = &mut self.transitions[transition];
+        let is_here = |face: &Face| face.spot.is_some_and(|spot| spot.sheet == sheet);
+        if !is_here(&self.places[place].face) || !is_here(&transition.face) {
+            bends.clear();
+        } else if kind.is_some() && ordinary == ArcKind::Output {
+            bends.reverse();
+        }
+        let kind = kind.unwrap_or(ordinary);
+        transition.arcs.push(Arc { span, place, kind, weight, inscription, bends: bends.into() });
+        Ok(())
     }
 
     /// An error at a node's id.
     pub fn error_at(&self, node: &Label, message: String, help: &str) -> Diagnostic {
         let Position(start) = node.position;
-        self.source.error(start..start + node.id.len(), message, help)
+        self.notes.source.error(start..start + node.id.len(), message, help)
     }
 }
 
-fn label(id: &Text, name: Option<Text>) -> Label {
-    let name = name.map(|name| name.value.replace("\r\n", "\n"));
-    Label { id: id.to_string(), name, position: Position(id.span.start) }
+impl Face {
+    fn new(id: &Text) -> Self {
+        let label = Label { id: id.to_string(), name: None, position: Position(id.span.start) };
+        Self { label, spot: None, mentions: Vec::new() }
+    }
 }
 
 pub fn repeated(id: &Text) -> Diagnostic {

@@ -3,48 +3,62 @@
 use petrace_model::{ArcKind, Tokens};
 
 use super::graph::Structure;
+use super::notes::Notes;
 use super::structure::Tree;
-use crate::Result;
 use crate::xml::{Cursor, Element, Text};
+use crate::{Extension, Result};
 
 /// Elements that only say how something is drawn or described.
-const DECORATION: [&str; 5] = ["graphics", "name", "description", "arcpath", "orientation"];
+const DECORATION: [&str; 5] = ["graphics", "name", "label", "description", "orientation"];
 
-/// What an element adds to a net, where we know that it restricts behaviour in a way that is not modelled.
-fn extension(element: &str) -> Option<&'static str> {
+/// What an element of any tool adds to a net, where its name says that it restricts behaviour.
+fn extension(element: &str) -> Option<(Extension, &'static str)> {
     Some(match element {
-        "delay" | "interval" | "timed" | "rate" | "infiniteServer" => "time",
-        "priority" | "priorities" => "priorities",
-        "guard" | "variables" | "readVariable" | "writeVariable" => "data",
-        "subprocess" | "net" => "subprocesses",
+        "delay" | "interval" | "timed" | "rate" => (Extension::Time, "a timing"),
+        "priority" | "priorities" => (Extension::Priorities, "a priority"),
+        "guard" => (Extension::Data, "a guard"),
         _ => return None,
     })
 }
 
-fn refuse_extension(element: Element) -> Result<()> {
-    extension(element.name).map_or(Ok(()), |extension| {
-        Err(element.error(
-            format!("<{}> belongs to nets with {extension}, which are not supported", element.name),
-            format!("to check the net without {extension}, remove these elements"),
-        ))
-    })
+/// Whether the element belongs to an extension, which is then refused or left out.
+pub fn leave_out(notes: &mut Notes, element: Element) -> bool {
+    extension(element.name)
+        .map(|(extension, what)| notes.leave_out(extension, what, element.span()))
+        .is_some()
+}
+
+/// Refuses an element in a tool's own section that sounds as if it changed the net.
+pub fn check_inert(element: Element, section: Element) -> Result<()> {
+    let changes_the_net = matches!(element.name, "capacity" | "inhibitor" | "reset" | "subprocess" | "net");
+    if changes_the_net || extension(element.name).is_some() {
+        Err(element.unexpected_in(section))
+    } else {
+        Ok(())
+    }
 }
 
 /// Consumes a child that its parent has no use for: skips it if it is inert, and refuses it otherwise.
 pub fn pass_over<'s>(cursor: &mut Cursor<'s>, element: Element<'s>, parent: Element<'s>) -> Result<()> {
     match element.name {
         name if DECORATION.contains(&name) => cursor.skip(),
-        "toolspecific" => cursor.skim(|inner| match inner.name {
-            "capacity" | "inhibitor" | "reset" => Err(inner.unexpected_in(element)),
-            _ => refuse_extension(inner),
-        }),
-        _ => refuse_extension(element).and(Err(element.unexpected_in(parent))),
+        "toolspecific" => cursor.skim(|inner| check_inert(inner, element)),
+        _ => Err(element.unexpected_in(parent)),
     }
 }
 
 /// The text of a label, unless it is blank.
 pub fn text<'s>(cursor: &mut Cursor<'s>, label: Element<'s>) -> Result<Option<Text<'s>>> {
-    let [mut text] = label.attributes(["value"])?;
+    let [value] = label.attributes(["value"])?;
+    content(cursor, label, value)
+}
+
+/// Like [`text`], given the attribute `value`.
+pub fn content<'s>(
+    cursor: &mut Cursor<'s>,
+    label: Element<'s>,
+    mut text: Option<Text<'s>>,
+) -> Result<Option<Text<'s>>> {
     while let Some(child) = cursor.child()? {
         match child.name {
             "text" | "value" => child.once(&mut text, cursor.text()?)?,

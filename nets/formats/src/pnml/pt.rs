@@ -1,27 +1,28 @@
 //! From the graph to a place/transition net.
 
-use index_vec::{IndexVec, index_vec};
-use petrace_model::{Connection, PtNet, Transition, TransitionId};
+use index_vec::IndexVec;
+use petrace_model::{Connection, PtNet, Transition};
 
 use super::graph::Graph;
-use crate::Result;
 
-pub fn build(graph: &Graph) -> Result<PtNet> {
-    let mut arcs: IndexVec<TransitionId, _> = index_vec![Vec::new(); graph.names.transitions.len()];
-    for arc in &graph.arcs {
-        let (place, transition, kind) = graph.ends(arc)?;
-        arcs[transition].push(Connection::arc(kind, place, arc.weight.unwrap_or(1)));
-    }
-    let transitions = arcs.into_iter().zip(&graph.names.transitions).map(|(arcs, label)| {
-        Transition::new(arcs).map_err(|_| {
+/// What is at fault is noted, and left out.
+pub fn build(graph: &mut Graph) -> PtNet {
+    let mut transitions = IndexVec::with_capacity(graph.transitions.len());
+    for node in &graph.transitions {
+        let arcs = node.arcs.iter().map(|arc| Connection::arc(arc.kind, arc.place, arc.weight.unwrap_or(1)));
+        let transition = Transition::new(arcs.collect());
+        if transition.is_err() && !graph.notes.is_full() {
+            let label = &node.face.label;
             let message = format!("the weights of the parallel arcs of `{}` are too large", label.id);
-            graph.error_at(label, message, "their sum must fit in 64 bits")
-        })
-    });
-    Ok(PtNet {
-        places: graph.places.clone(),
-        transitions: transitions.collect::<Result<_>>()?,
-        units: graph.units.as_ref().map_or(Ok(None), |units| units.resolve(graph))?,
+            graph.notes.fault(graph.error_at(label, message, "their sum must fit in 64 bits"));
+        }
+        transitions.push(transition.unwrap_or_default());
+    }
+    let units = graph.units.take().map_or(Ok(None), |units| units.resolve(graph));
+    PtNet {
+        places: graph.places.iter().map(|place| place.plain).collect(),
+        transitions,
+        units: graph.notes.accept(units).flatten(),
         origins: None,
-    })
+    }
 }

@@ -3,9 +3,9 @@
 use index_vec::{IndexVec, index_vec};
 use petrace_model::{HashMap, PlaceId, Unit, UnitId, Units};
 
-use super::graph::{Graph, Node, repeated};
-use crate::Result;
+use super::graph::{Graph, repeated};
 use crate::xml::{Cursor, Element, Text};
+use crate::{Node, Result};
 
 const HELP: &str =
     "the units must form a tree with each place in one unit: repair or remove the nupn section";
@@ -61,7 +61,7 @@ impl<'s> DeclaredUnits<'s> {
     }
 
     /// `None` if a place is in no unit: the net was edited since, and the units say nothing about it.
-    pub fn resolve(&self, graph: &Graph) -> Result<Option<Units>> {
+    pub fn resolve(&self, graph: &mut Graph) -> Result<Option<Units>> {
         // Each unit is taken out when it is met, so a cycle or a second parent finds it gone.
         let mut unvisited = HashMap::default();
         for (id, unit) in self.units.iter_enumerated() {

@@ -17,11 +17,7 @@ pub fn read_contest_properties(
     model: &Model,
     logic: Option<Logic>,
 ) -> Result<Vec<Property>> {
-    let mut reader = Reader {
-        cursor: Cursor::new(source),
-        places: Ids::new("place", &model.names.places),
-        transitions: Ids::new("transition", &model.names.transitions),
-    };
+    let mut reader = Reader::new(Cursor::new(source), model);
     let root = reader.cursor.root()?;
     if root.name != "property-set" {
         let message = format!("this is not a file of properties: its root element is <{}>", root.name);
@@ -35,6 +31,17 @@ pub fn read_contest_properties(
         Some(logic) => read_as(logic),
         None => read_as(Logic::Ctl).or_else(|_| read_as(Logic::Ltl)),
     }
+}
+
+/// Reads a `<formula>` in a net's own file, which the cursor has just entered.
+pub(crate) fn read_embedded_formula<'s>(
+    name: &str,
+    logic: Logic,
+    (source, cursor, element): (&Source, Cursor<'s>, Element<'s>),
+    model: &Model,
+) -> Result<Property> {
+    let [body] = Reader::new(cursor, model).operands(element, Reader::body)?;
+    Entry { element, id: name.to_owned(), body }.property(source, logic)
 }
 
 struct Entry<'s> {
@@ -102,7 +109,16 @@ struct Reader<'s, 'm> {
 /// Reads an element, given it and its parent.
 type Rule<'s, R, T> = fn(&mut R, Element<'s>, Element<'s>) -> Result<T>;
 
-impl<'s> Reader<'s, '_> {
+impl<'s, 'm> Reader<'s, 'm> {
+    fn new(cursor: Cursor<'s>, model: &'m Model) -> Self {
+        let names = &model.names;
+        Self {
+            cursor,
+            places: Ids::new("place", &names.places),
+            transitions: Ids::new("transition", &names.transitions),
+        }
+    }
+
     fn children<T>(&mut self, parent: Element<'s>, rule: Rule<'s, Self, T>) -> Result<Vec<T>> {
         self.cursor.limit_depth(parent)?;
         let mut children = Vec::new();

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use petrace_model::{Condition, Fairness, PlaceId, Query, TransitionId};
 
 pub use contest::read_contest_properties;
+pub(crate) use contest::read_embedded_formula;
 pub(crate) use text::{KEYWORDS as PROPERTY_KEYWORDS, is_infix_word, spell as spell_in_properties};
 
 use crate::{Mention, Model, Recovered, Result, Source, Span};

@@ -45,8 +45,17 @@ impl<'s> Element<'s> {
 
     /// The values of the attributes `wanted`. Any other attribute is refused, save those of XML itself.
     pub fn attributes<const N: usize>(&self, wanted: [&str; N]) -> Result<[Option<Text<'s>>; N]> {
+        self.attributes_among(wanted, |_| false)
+    }
+
+    /// Like [`Self::attributes`], but passes over those that are `harmless`.
+    pub fn attributes_among<const N: usize>(
+        &self,
+        wanted: [&str; N],
+        harmless: impl Fn(&str) -> bool,
+    ) -> Result<[Option<Text<'s>>; N]> {
         self.pick(wanted, |key| {
-            if ["xmlns", "xml:", "xsi:"].iter().any(|prefix| key.starts_with(prefix)) {
+            if harmless(key) || ["xmlns", "xml:", "xsi:"].iter().any(|prefix| key.starts_with(prefix)) {
                 return Ok(());
             }
             Err(self.source.error(
@@ -77,6 +86,9 @@ impl<'s> Element<'s> {
     ) -> Result<[Option<Text<'s>>; N]> {
         let malformed = |error: &dyn std::fmt::Display| self.error(format!("malformed XML: {error}"), REPAIR);
         let mut values = [const { None }; N];
+        if self.attributes.is_empty() {
+            return Ok(values);
+        }
         // Repeats are caught below, without the list of keys that the library would allocate.
         for attribute in Attributes::new(self.attributes, 0).with_checks(false) {
             let attribute = attribute.map_err(|error| malformed(&error))?;

@@ -18,17 +18,21 @@ use crate::{Diagnostic, MAX_DEPTH, Result, Source, Span};
 
 const REPAIR: &str = "repair the XML here, or export the file again";
 
+/// A clone reads on from the same spot, to look ahead or to come back later.
+#[derive(Clone)]
 pub struct Cursor<'s> {
     source: &'s Source,
     reader: Reader<&'s [u8]>,
     depth: usize,
     /// The current element was written `<so/>`, and its end has not been reported yet.
     in_empty_element: bool,
+    is_broken: bool,
 }
 
 impl<'s> Cursor<'s> {
     pub fn new(source: &'s Source) -> Self {
-        Self { source, reader: Reader::from_str(source.text()), depth: 0, in_empty_element: false }
+        let reader = Reader::from_str(source.text());
+        Self { source, reader, depth: 0, in_empty_element: false, is_broken: false }
     }
 
     pub fn root(&mut self) -> Result<Element<'s>> {
@@ -36,7 +40,7 @@ impl<'s> Cursor<'s> {
     }
 
     /// Checks that nothing follows the root element.
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(&mut self) -> Result<()> {
         match self.child()? {
             Some(extra) => Err(extra.error("the file goes on after its root element has ended", REPAIR)),
             None => Ok(()),
@@ -96,6 +100,35 @@ impl<'s> Cursor<'s> {
         self.child()?.map_or(Ok(()), |child| Err(child.unexpected_in(element)))
     }
 
+    /// Enters the next child with this name, or leaves the current element.
+    pub fn find(&mut self, name: &str) -> Result<Option<Element<'s>>> {
+        while let Some(child) = self.child_among_text()? {
+            if child.name == name {
+                return Ok(Some(child));
+            }
+            self.skip()?;
+        }
+        Ok(None)
+    }
+
+    /// How many elements are open.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// Leaves elements, whatever they hold, until no more than `depth` are open.
+    pub fn return_to(&mut self, depth: usize) -> Result<()> {
+        while self.depth > depth {
+            self.child_among_text()?;
+        }
+        Ok(())
+    }
+
+    /// Whether the XML itself was at fault, so that there is no reading on.
+    pub fn is_broken(&self) -> bool {
+        self.is_broken
+    }
+
     /// To be called by whoever recurses into the current element.
     pub fn limit_depth(&self, element: Element) -> Result<()> {
         if self.depth > MAX_DEPTH { Err(too_deep(element)) } else { Ok(()) }
@@ -119,6 +152,7 @@ impl<'s> Cursor<'s> {
         loop {
             let start = self.position();
             let event = self.reader.read_event().map_err(|error| {
+                self.is_broken = true;
                 let at = self.reader.error_position() as usize;
                 self.source.error(at..at + 1, format!("malformed XML: {error}"), REPAIR)
             })?;
@@ -139,6 +173,7 @@ impl<'s> Cursor<'s> {
                 Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => {}
                 Event::Eof if self.depth == 0 => return Ok(None),
                 Event::Eof => {
+                    self.is_broken = true;
                     let end = self.source.text().trim_end().len();
                     let help = "it seems to have been cut short: save or copy it again";
                     return Err(self.source.error(end..end, "the file ends inside an element", help));

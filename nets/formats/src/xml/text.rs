@@ -20,7 +20,10 @@ impl<'s> Text<'s> {
     pub(super) fn new(source: &'s Source, value: Cow<'s, str>, span: Span) -> Self {
         match value {
             Cow::Borrowed(value) if span_of(source, value) == span => Self::verbatim(source, value.trim()),
-            other => Self { source, value: other.trim().to_owned().into(), span },
+            other => {
+                let span = span_of(source, source.text()[span].trim());
+                Self { source, value: other.trim().to_owned().into(), span }
+            }
         }
     }
 
@@ -32,15 +35,26 @@ impl<'s> Text<'s> {
         self.source.error(self.span.clone(), message, help)
     }
 
+    /// With each line end as a line feed.
+    pub fn normalised(&self) -> String {
+        if self.contains('\r') { self.replace("\r\n", "\n").replace('\r', "\n") } else { self.to_string() }
+    }
+
     /// The words of a list separated by white space.
     pub fn words(&self) -> Vec<Self> {
-        match &self.value {
-            Cow::Borrowed(list) => {
-                list.split_whitespace().map(|word| Self::verbatim(self.source, word)).collect()
-            }
-            Cow::Owned(list) => {
-                let word = |word: &str| Self::new(self.source, word.to_owned().into(), self.span.clone());
-                list.split_whitespace().map(word).collect()
+        self.split_whitespace().map(|word| self.part(word)).collect()
+    }
+
+    pub fn fields(&self, separator: char) -> Vec<Self> {
+        self.split(separator).map(|field| self.part(field.trim())).collect()
+    }
+
+    /// `slice` is a slice of the value.
+    fn part(&self, slice: &str) -> Self {
+        match self.value {
+            Cow::Borrowed(_) => Self::verbatim(self.source, &self.source.text()[span_of(self.source, slice)]),
+            Cow::Owned(_) => {
+                Self { source: self.source, value: slice.to_owned().into(), span: self.span.clone() }
             }
         }
     }

@@ -1,30 +1,52 @@
+use fastrand::Rng;
 use petrace_formats::{Content, Source, read_net};
 
-const CAFE: &str = include_str!("../fixtures/cafe.pnml");
+use crate::SAMPLES;
+
+const CAFE: &str = SAMPLES[0];
+
+/// The same document, as another editor or system might have saved it.
+fn resaved(text: &str, random: &mut Rng) -> Vec<u8> {
+    let line_end = random.choice(["\n", "\r\n", "\r", " \t\n\n", " "]).unwrap();
+    let text = match random.u8(..4) {
+        0 => text.replace('\"', "'"),
+        1 => text.replace("<text>", "<text>\n  ").replace("/>", "\n/>"),
+        2 => text.replace("=\"", " =\t\" ").replace(" UTF-8", "UTF-8"),
+        _ => text.to_owned(),
+    };
+    let text = format!("{}{text}\n\n", random.choice(["", "\n \n"]).unwrap()).replace('\n', line_end);
+    let declaring = |encoding| text.replace("UTF-8", encoding);
+    let utf16 = |start: &str, bytes: fn(u16) -> [u8; 2]| {
+        format!("{start}{}", declaring("UTF-16").trim_start()).encode_utf16().flat_map(bytes).collect()
+    };
+    match random.u8(..8) {
+        0 => format!("\u{feff}{text}").into(),
+        1 => utf16("\u{feff}", u16::to_le_bytes),
+        2 => utf16("\u{feff}", u16::to_be_bytes),
+        3 => utf16("", u16::to_le_bytes),
+        4 => encoding_rs::WINDOWS_1252.encode(&declaring("ISO-8859-1")).0.into_owned(),
+        5 => encoding_rs::MACINTOSH.encode(&declaring("macintosh")).0.into_owned(),
+        6 => declaring("UTF-16").into(),
+        _ => text.into(),
+    }
+}
 
 #[test]
-fn encodings_and_line_ends_read_like_a_clean_file() {
+fn encodings_line_ends_and_spacing_read_like_a_clean_file() {
     let read = |bytes: Vec<u8>| {
-        let model = read_net(&Source::from_bytes("cafe", bytes).unwrap()).unwrap();
-        (model.net, model.names.places.iter().map(|label| label.shown().to_owned()).collect::<Vec<_>>())
+        let model = Source::from_bytes("net", bytes).and_then(|source| read_net(&source));
+        let model = model.unwrap_or_else(|error| panic!("{error}"));
+        let words =
+            model.nodes().map(|node| model.label(node)).map(|label| (label.id.clone(), label.name.clone()));
+        let words: Vec<_> = words.collect();
+        let queries: Vec<_> =
+            model.embedded.into_iter().map(|each| each.ok().map(|each| each.query)).collect();
+        (model.net, words, queries, model.title, model.drawing, model.assumptions, model.cases)
     };
-    let declaring = |encoding| CAFE.replace("UTF-8", encoding);
-    let utf16 = |bom: &str, bytes: fn(u16) -> [u8; 2]| {
-        format!("{bom}{}", declaring("UTF-16")).encode_utf16().flat_map(bytes).collect()
-    };
-    let variants: [Vec<u8>; 9] = [
-        CAFE.replace('\n', "\r\n").into(),
-        CAFE.replace('\n', "\r").into(),
-        format!("\u{feff}{CAFE}").into(),
-        format!("\n \n{CAFE}\n\n").into(),
-        utf16("\u{feff}", u16::to_le_bytes),
-        utf16("\u{feff}", u16::to_be_bytes),
-        utf16("", u16::to_le_bytes),
-        declaring("ISO-8859-1").chars().map(|character| character as u8).collect(),
-        declaring("UTF-16").into(),
-    ];
-    for variant in variants {
-        assert_eq!(read(variant), read(CAFE.into()));
+    let mut random = Rng::with_seed(1);
+    for sample in SAMPLES {
+        let clean = read(sample.into());
+        (0..100).for_each(|_| assert_eq!(read(resaved(sample, &mut random)), clean));
     }
 }
 

@@ -6,10 +6,8 @@ mod operators;
 mod sorts;
 mod terms;
 
-use index_vec::{IndexVec, index_vec};
 use petrace_model::{
-    ArcKind, ColouredNet, ColouredPlace, ColouredTransition, Multiset, PlaceId, Sort, Term, Tokens,
-    TransitionId, Value,
+    ColouredNet, ColouredPlace, ColouredTransition, Multiset, PlaceId, Sort, Term, Tokens, Value,
 };
 
 use self::declarations::Declarations;
@@ -25,7 +23,7 @@ pub fn build(graph: &Graph) -> Result<ColouredNet> {
 fn build_with(graph: &Graph, ranges: Ranges) -> Result<ColouredNet> {
     let mut declarations = Declarations::new(graph, ranges)?;
     // A place's sort may declare constants, so every sort comes before any term.
-    for labels in &graph.place_structures {
+    for labels in &graph.places {
         let sort = labels.sort.as_deref().map_or(Ok(Sort::DOT), |tree| declarations.sort(tree))?;
         declarations.net.places.push(ColouredPlace { sort, initial: Multiset::EMPTY });
     }
@@ -33,30 +31,17 @@ fn build_with(graph: &Graph, ranges: Ranges) -> Result<ColouredNet> {
         declarations.net.places[place].initial = initial_marking(graph, &mut declarations, place)?;
     }
 
-    let mut arcs: IndexVec<TransitionId, _> = index_vec![Vec::new(); graph.guards.len()];
-    for arc in &graph.arcs {
-        let (place, transition, kind) = graph.ends(arc)?;
-        arcs[transition].push((arc, place, kind));
-    }
-    for (arcs, guard) in arcs.into_iter().zip(&graph.guards) {
+    for node in &graph.transitions {
         let mut scope = Scope::new(&mut declarations);
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-        for (arc, place, kind) in arcs {
-            let side = match kind {
-                ArcKind::Input => &mut inputs,
-                ArcKind::Output => &mut outputs,
-                ArcKind::Read | ArcKind::Inhibitor | ArcKind::Reset => {
-                    let help = "remove this arc's type, or export the net as a P/T net";
-                    return Err(graph.source.error(
-                        arc.span.clone(),
-                        "a symmetric net has ordinary arcs only",
-                        help,
-                    ));
-                }
-            };
-            side.push((place, inscription(graph, &mut scope, arc, place)?));
+        for arc in &node.arcs {
+            let side = arc.side(&mut inputs, &mut outputs).ok_or_else(|| {
+                let help = "remove this arc's type, or export the net as a P/T net";
+                graph.notes.source.error(arc.span.clone(), "a symmetric net has ordinary arcs only", help)
+            })?;
+            side.push((arc.place, inscription(graph, &mut scope, arc)?));
         }
-        let guard = guard.as_deref().map_or(Ok(Term::TRUE), |tree| scope.guard(tree))?;
+        let guard = node.guard.as_deref().map_or(Ok(Term::TRUE), |tree| scope.guard(tree))?;
         let transition = ColouredTransition::new(scope.variables, guard, inputs, outputs);
         declarations.net.transitions.push(transition);
     }
@@ -68,14 +53,14 @@ fn initial_marking<'t>(
     declarations: &mut Declarations<'t>,
     place: PlaceId,
 ) -> Result<Multiset> {
-    let (plain, label) = (graph.places[place], &graph.names.places[place]);
+    let (plain, label) = (graph.places[place].plain, &graph.places[place].face.label);
     let refuse = |fault: &str, help| Err(graph.error_at(label, format!("`{}` {fault}", label.id), help));
     if plain.capacity.is_some() {
         return refuse("has a capacity, which a symmetric net cannot have", "use a complementary place");
     }
     let sort = declarations.net.places[place].sort.clone();
     let mut scope = Scope::new(declarations);
-    let marking = match &graph.place_structures[place].marking {
+    let marking = match &graph.places[place].marking {
         Some(tree) if plain.initial == 0 => scope.label(tree, &sort)?,
         None if plain.initial == 0 => Multiset::EMPTY,
         None if sort == Sort::DOT => dots(plain.initial),
@@ -91,17 +76,12 @@ fn initial_marking<'t>(
     Ok(marking)
 }
 
-fn inscription<'t>(
-    graph: &Graph,
-    scope: &mut Scope<'_, 't>,
-    arc: &Arc<'t>,
-    place: PlaceId,
-) -> Result<Multiset> {
-    let sort = scope.declarations.net.places[place].sort.clone();
+fn inscription<'t>(graph: &Graph, scope: &mut Scope<'_, 't>, arc: &Arc<'t>) -> Result<Multiset> {
+    let sort = scope.declarations.net.places[arc.place].sort.clone();
     match (&arc.inscription, arc.weight) {
         (Some(tree), None) => scope.label(tree, &sort),
         (None, weight) if sort == Sort::DOT => Ok(dots(weight.unwrap_or(1))),
-        _ => Err(graph.source.error(
+        _ => Err(graph.notes.source.error(
             arc.span.clone(),
             "this arc does not say which colours it moves",
             "give it an <hlinscription>, and no plain <inscription>",
