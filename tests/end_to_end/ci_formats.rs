@@ -55,14 +55,14 @@ fn junit_has_a_case_for_each_outcome() {
         match reader.read_event().unwrap() {
             Event::Start(start) => {
                 assert!(start.attributes().all(|attribute| attribute.is_ok()));
-                elements.push(format!("{:?}", start.name()));
+                elements.push(start.name().as_ref().to_owned());
             }
             Event::Eof => break,
             _ => {}
         }
     }
     let count =
-        |name: &str| elements.iter().filter(|element| element.contains(&format!("\"{name}\""))).count();
+        |name: &str| elements.iter().filter(|element| *element == name).count();
     assert_eq!(
         ["testsuite", "testcase", "failure", "error", "script"].map(count),
         [2, 7, 1, 1, 0],
