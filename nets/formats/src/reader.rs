@@ -93,13 +93,14 @@ impl Reader {
 
     /// The error for a parameter that is set, but not among those `known` to the net.
     pub(crate) fn unknown_parameter(&self, source: &Source, known: &[String]) -> Option<Diagnostic> {
-        let (name, _) = self.parameters.iter().find(|(name, _)| !known.contains(name))?;
+        let (name, value) = self.parameters.iter().find(|(name, _)| !known.contains(name))?;
         let otherwise = match known {
             [] => "it has no parameters at all: leave out -D, and change the value in the net".to_owned(),
             _ => format!("it has `{}`", known.join("`, `")),
         };
         let help = suggest(name, known.iter().map(String::as_str), &otherwise);
-        Some(Diagnostic::new(source.name(), &format!("the net has no parameter `{name}`"), &help))
+        let message = format!("cannot set {name}={value}: the net has no parameter `{name}`");
+        Some(Diagnostic::new(source.name(), &message, &help))
     }
 }
 
