@@ -26,7 +26,9 @@ pub(super) struct Entrant {
     pub state: State,
     /// From its first turn until it has been reaped.
     pub process: Option<Process>,
-    /// The time of all its past turns.
+    /// The cores of its current or last turn.
+    pub cores: usize,
+    /// The time of all its past turns, on all their cores.
     pub used: Duration,
     /// Whether its rule lists it among the first, so that its first turn comes before any other's.
     pub leads: bool,
@@ -61,6 +63,7 @@ impl Entrant {
             derived: BTreeSet::new(),
             state: State::Waiting,
             process: None,
+            cores: 1,
             used: Duration::ZERO,
             leads: false,
             momentum: 0.0,
@@ -86,7 +89,9 @@ impl Entrant {
 
     pub fn time_spent(&self, now: Instant) -> Duration {
         match self.state {
-            State::Running { since, .. } => self.used + now.saturating_duration_since(since),
+            State::Running { since, .. } => {
+                self.used + now.saturating_duration_since(since) * self.cores as u32
+            }
             _ => self.used,
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! A free core goes to the entrant that has had the least time for its weight. Everyone's first turn is
 //! short, so cheap answers come first; turns then grow with the time already spent. The others are paused
-//! by a signal and lose nothing.
+//! by a signal and lose nothing. A threaded engine competes for further cores in the same way, and pays for
+//! each, so it gets those that its weight earns and all that nobody else wants.
 
 use std::time::{Duration, Instant};
 
@@ -29,33 +30,54 @@ impl Race<'_> {
                     entrant.change_state(State::Waiting);
                     entrant.momentum *= MOMENTUM_KEPT_EACH_TURN;
                 }
-                State::Running { .. } => free_cores -= entrant.entry.engine.cores,
+                State::Running { .. } => free_cores -= entrant.cores,
                 _ => {}
             }
         }
 
-        let service = |entrant: &Entrant| match entrant.used {
-            Duration::ZERO if entrant.leads => 0.0,
-            used => (used + first_turn / 4).as_secs_f64() / entrant.weight(),
-        };
-        let waiting = self.entrants.iter().filter(|(_, entrant)| entrant.state == State::Waiting);
-        let queue = waiting.map(|(&id, entrant)| (service(entrant), id)).collect_vec();
-        for (_, id) in queue.into_iter().sorted_by(|one, other| one.0.total_cmp(&other.0)) {
-            let Some(mut entrant) = self.entrants.remove(&id) else { continue };
-            // Nobody overtakes an engine that waits for several cores, or it would never get them.
-            let fits = entrant.entry.engine.cores <= free_cores;
-            if !fits {
-                free_cores = 0;
+        let cores_before = self.entrants.iter().map(|(&id, entrant)| (id, entrant.cores)).collect_vec();
+        while free_cores > 0
+            && let Some(id) = self.least_served(first_turn)
+            && let Some(mut entrant) = self.entrants.remove(&id)
+        {
+            if let State::Running { until, .. } = entrant.state {
+                entrant.change_state(State::Running { since: now, until });
+                entrant.cores += 1;
+                free_cores -= 1;
             } else if entrant.process.is_some() || self.launch(id, &mut entrant) {
-                free_cores -= entrant.entry.engine.cores;
-                entrant.state = State::Running {
-                    since: now,
-                    until: now + (entrant.used / 4).clamp(first_turn, longest_turn),
-                };
+                let until = now + (entrant.used / 4).clamp(first_turn, longest_turn);
+                entrant.state = State::Running { since: now, until };
+                entrant.cores = 1;
+                free_cores -= 1;
             }
-            entrant.process.iter().for_each(|process| process.set_paused(!fits));
             self.entrants.insert(id, entrant);
         }
+        for (id, cores) in cores_before {
+            let Some(entrant) = self.entrants.get(&id).filter(|entrant| entrant.is_racing()) else {
+                continue;
+            };
+            if entrant.cores != cores {
+                entrant.tell(&News::Cores(entrant.cores));
+            }
+            entrant.process.iter().for_each(|process| process.set_paused(entrant.state == State::Waiting));
+        }
+    }
+
+    /// Who deserves the next core. One that is running already counts as if its turn were over.
+    fn least_served(&self, first_turn: Duration) -> Option<EntrantId> {
+        let service = |entrant: &Entrant| {
+            let time = match entrant.state {
+                State::Waiting if entrant.leads && entrant.used.is_zero() => return Some(0.0),
+                State::Waiting => entrant.used,
+                State::Running { until, .. } if entrant.cores < entrant.entry.engine.cores => {
+                    entrant.time_spent(until)
+                }
+                _ => return None,
+            };
+            Some((time + first_turn / 4).as_secs_f64() / entrant.weight())
+        };
+        let candidates = self.entrants.iter().filter_map(|(&id, entrant)| Some((service(entrant)?, id)));
+        candidates.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, id)| id)
     }
 
     /// When the first of the current turns is over.
@@ -105,6 +127,7 @@ impl Race<'_> {
             // Entrants of one engine should not repeat each other's random choices.
             seed: self.terms.seed.wrapping_add(id.raw().into()),
             memory: self.memory_for_an_engine(),
+            cores: entrant.cores,
             wants_traces: self.terms.wants_traces,
             work_limit: None,
         };

@@ -94,10 +94,9 @@ impl Planner {
         entries
     }
 
-    /// Whether the engine is sound for this net and question, and fits on the cores.
+    /// Whether the engine is sound for this net and question.
     fn suits(&self, engine: &Engine, features: &Features, kind: QueryKind) -> bool {
         engine.questions.contains(&kind)
-            && engine.cores <= self.cores
             && engine.requires.iter().all(|feature| features.has.contains(feature))
             && features
                 .has

@@ -20,6 +20,8 @@ pub struct Engine {
     /// The net features without which it has nothing to do.
     pub requires: &'static [NetFeature],
     pub options: &'static [OptionSpec],
+    /// The most cores that it can keep busy. It must make do with one, and reads in [`crate::Settings::cores`]
+    /// how many it has.
     pub cores: usize,
     /// The techniques behind all its answers. [`Session::note_technique`] adds others.
     pub techniques: &'static [Technique],

@@ -72,4 +72,6 @@ pub enum News {
     Narrowed(QuestionId, Claim),
     Fact(Fact),
     Hint(Hint),
+    /// From now on it has this many cores.
+    Cores(usize),
 }

@@ -17,6 +17,8 @@ pub struct Settings {
     pub seed: u64,
     /// The bytes within which the engine should give up cleanly, rather than wait to be killed.
     pub memory: usize,
+    /// The cores that it has at the moment. For an engine that can use several, this changes with the news.
+    pub cores: usize,
     /// Whether a proof should come with a run that illustrates it, and witnesses be kept short.
     pub wants_traces: bool,
     /// The units of work after which [`Session::work`] stops the engine. A race sets none: it kills.
@@ -25,7 +27,14 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { options: Options::default(), seed: 0, memory: 1 << 30, wants_traces: true, work_limit: None }
+        Self {
+            options: Options::default(),
+            seed: 0,
+            memory: 1 << 30,
+            cores: 1,
+            wants_traces: true,
+            work_limit: None,
+        }
     }
 }
 
@@ -90,6 +99,7 @@ impl<'a> Session<'a> {
                 News::Narrowed(question, claim) => self.record(question, &claim),
                 News::Fact(fact) => self.knowledge.learn(&fact),
                 News::Hint(hint) => self.hints.push(hint),
+                News::Cores(cores) => self.settings.cores = cores,
             }
             self.revision += 1;
         }

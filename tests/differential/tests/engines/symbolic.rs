@@ -142,6 +142,7 @@ fn answers_survive_garbage_collection() {
                 wants_traces: false,
                 work_limit: Some(1 << 21),
                 seed,
+                ..Settings::default()
             };
             claims(saturation().run_solo(&task, settings))
         };
