@@ -68,7 +68,9 @@ impl Race<'_> {
         let Some((claim, backing)) = ruling.accepted else { return };
         match self.standings[question].accept(claim.clone(), backing) {
             Change::None => {}
-            Change::Contradiction(answers) => (self.announce)(Bulletin::Contradiction(question, answers)),
+            Change::Contradiction(answers) => {
+                (self.announce)(Bulletin::Contradiction(self.subquestions.sponsor(question), answers))
+            }
             Change::Narrowed => {
                 for entrant in self.entrants.values().filter(|entrant| entrant.questions.contains(&question))
                 {
@@ -107,9 +109,17 @@ impl Race<'_> {
         }
     }
 
-    fn close(&mut self, question: QuestionId, reason: String, decided: Option<(Verdict, Backing)>) {
+    pub(super) fn close(
+        &mut self,
+        question: QuestionId,
+        reason: String,
+        decided: Option<(Verdict, Backing)>,
+    ) {
         if !std::mem::replace(&mut self.standings[question].closed, true) {
             self.entrants.values_mut().for_each(|entrant| entrant.release(question));
+            if self.subquestions.contains(question) {
+                return self.close_subquestion(question, decided.map(|(verdict, _)| verdict));
+            }
             let after = self.terms.started.elapsed();
             (self.announce)(Bulletin::Closed(Closure { question, after, reason, decided }.into()));
         }

@@ -9,7 +9,9 @@ mod entrant;
 mod memory;
 mod planning;
 mod referee;
+mod restating;
 mod standing;
+mod subquestions;
 mod task;
 mod turns;
 
@@ -27,6 +29,7 @@ use petrace_strategies::Planner;
 use planning::Author;
 use referee::{Backing, Ruling};
 use standing::Standing;
+use subquestions::Subquestions;
 use task::Task;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep_until, timeout};
@@ -108,6 +111,7 @@ struct Race<'a> {
     entrants: BTreeMap<EntrantId, Entrant>,
     next_entrant: EntrantId,
     docket: Docket,
+    subquestions: Subquestions,
     inbox: mpsc::UnboundedSender<Message>,
     /// How many errands have not reported back.
     errands: usize,
@@ -136,6 +140,7 @@ pub(crate) async fn run(
         entrants: BTreeMap::new(),
         next_entrant: EntrantId::new(0),
         docket: Docket::default(),
+        subquestions: Subquestions::default(),
         inbox,
         errands: 0,
         resident: 0,
@@ -176,6 +181,7 @@ pub(crate) async fn run(
 impl Race<'_> {
     /// Brings the field up to date, and tells whether anything can still be decided.
     fn goes_on(&mut self) -> bool {
+        self.tend_subquestions();
         if self.standings.iter().all(|standing| standing.closed) {
             return false;
         }
@@ -223,6 +229,7 @@ impl Race<'_> {
             Finding::Answer(answer) => self.receive_answer(id, task, engine, answer),
             Finding::Fact(fact) => self.receive_fact(&task, fact),
             Finding::Derived(derivation) => self.receive_derivation(id, *derivation),
+            Finding::Subquestions(question, goals) => self.receive_subquestions(id, question, goals),
             Finding::Progress(extent) => entrant.progress = Some(extent),
             Finding::Hint(hint) => {
                 task.keep_hint(hint.clone());

@@ -15,6 +15,7 @@ use petrace_model::QuestionId;
 use petrace_strategies::{Features, PlannedEntry};
 
 use super::entrant::{Entrant, EntrantId, State};
+use super::restating::restate;
 use super::task::Task;
 use super::{Message, Race};
 
@@ -35,6 +36,8 @@ pub(super) struct Author {
     entry: Entry,
     used: Duration,
     questions: usize,
+    /// How many facts it started with, if the net is still the same.
+    facts: Option<usize>,
 }
 
 impl Race<'_> {
@@ -56,7 +59,8 @@ impl Race<'_> {
             let mut entrant = Entrant::new(task.clone(), entry, questions);
             if let Some(author) = author.filter(|author| author.entry.same_job(&entrant.entry)) {
                 entrant.used = author.used;
-                entrant.started_with = (author.questions, task.subject.known().facts.len());
+                let facts = author.facts.unwrap_or_else(|| task.subject.known().facts.len());
+                entrant.started_with = (author.questions, facts);
                 entrant.state = State::Resting { until: self.end_of_rest(author.used) };
             } else if leaders > 0 {
                 entrant.leads = true;
@@ -117,7 +121,9 @@ impl Race<'_> {
                 }
                 let old = &entrant.task;
                 let easier = task.subject.size as f64 <= old.subject.size as f64 * SHRINKAGE_WORTH_A_RESTART
-                    || old.queries.get(&question).is_some_and(|old| old.kind() != query.kind());
+                    || old.queries.get(&question).is_some_and(|old| {
+                        old.kind() != query.kind() || query.conditions().len() < old.conditions().len()
+                    });
                 // One diagram or graph may be about to answer many questions at once.
                 let serves_many_more = entrant.questions.len() > 2 * task.queries.len();
                 if entrant.time_spent(now) <= little || easier && !serves_many_more {
@@ -134,9 +140,11 @@ impl Race<'_> {
     /// Takes a derivation from a worker, and has it classified off this thread.
     pub(super) fn receive_derivation(&mut self, id: EntrantId, mut derivation: Derivation) {
         let racing = self.entrants.values().filter(|entrant| entrant.is_racing());
-        let crowded =
-            racing.unique_by(|entrant| Arc::as_ptr(&entrant.task)).count() + self.errands >= MOST_LIVE_TASKS;
+        let live_tasks = racing.unique_by(|entrant| Arc::as_ptr(&entrant.task)).count() + self.errands;
         let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        // Subquestions leave room for the user's.
+        let crowded = live_tasks * (1 + usize::from(self.subquestions.occupy(entrant))) >= MOST_LIVE_TASKS;
+        restate(&mut derivation, &entrant.task, &self.terms.planner);
         derivation.questions.retain(|each| entrant.questions.contains(&each.question.id));
         let (parent, role) = (entrant.task.clone(), entrant.entry.engine.role);
         let splits = role != Role::Translator && derivation.questions.len() < entrant.questions.len();
@@ -147,7 +155,9 @@ impl Race<'_> {
             return;
         }
         let used = entrant.time_spent(Instant::now());
-        let author = Author { entry: entrant.entry.clone(), used, questions: derivation.questions.len() };
+        let facts = derivation.net.is_none().then_some(entrant.started_with.1);
+        let author =
+            Author { entry: entrant.entry.clone(), used, questions: derivation.questions.len(), facts };
         entrant.derived.extend(derivation.questions.iter().map(|each| each.question.id));
 
         if role == Role::Simplifier {

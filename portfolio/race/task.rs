@@ -94,6 +94,12 @@ impl Task {
         })
     }
 
+    /// Other questions about this task's net, whose answers go no further.
+    pub fn beside(&self, queries: BTreeMap<QuestionId, Query>) -> Arc<Self> {
+        let subject = self.subject.clone();
+        Arc::new(Self { subject, queries, origin: None, techniques: Vec::new(), hints: Mutex::default() })
+    }
+
     /// The derivations from this task up to the root.
     pub fn origins(&self) -> impl Iterator<Item = &Origin> {
         std::iter::successors(self.origin.as_ref(), |origin| origin.parent.origin.as_ref())

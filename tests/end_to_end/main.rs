@@ -7,4 +7,5 @@ mod examples;
 mod faults;
 mod profiles;
 mod random_races;
+mod subquestions;
 mod support;

@@ -1,6 +1,6 @@
 //! The messages between an engine and the race.
 
-use petrace_model::{Claim, QuestionId, TransitionId, Witness};
+use petrace_model::{Claim, Condition, QuestionId, TransitionId, Witness};
 use serde::{Deserialize, Serialize};
 
 use crate::{Derivation, Fact, Technique};
@@ -12,6 +12,8 @@ pub enum Finding {
     Fact(Fact),
     Hint(Hint),
     Derived(Box<Derivation>),
+    /// It would help with this question to know which of these conditions are reachable.
+    Subquestions(QuestionId, Vec<Condition>),
     /// How far it has got, for the user: "1200000 markings".
     Progress(String),
 }

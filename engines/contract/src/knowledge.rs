@@ -1,6 +1,6 @@
 //! Facts about a net. A fact is as confident as an answer, and belongs to one task.
 
-use petrace_model::{HashMap, HashSet, PlaceId, Tokens, TransitionId};
+use petrace_model::{Condition, HashMap, HashSet, PlaceId, Tokens, TransitionId};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +15,12 @@ pub enum Fact {
     UnitSafe,
     /// No reachable marking is a deadlock.
     DeadlockFree,
+    /// Whether some reachable marking satisfies the condition.
+    Reachable(Condition, bool),
+    /// On every run, this atom changes its truth only finitely often.
+    Converges(Condition),
+    /// Every run ends in a deadlock.
+    Terminates,
 }
 
 /// Facts, gathered for look-up.
@@ -22,9 +28,12 @@ pub enum Fact {
 pub struct Knowledge {
     bounds: HashMap<PlaceId, Tokens>,
     dead: HashSet<TransitionId>,
+    reachable: HashMap<Condition, bool>,
+    converging: HashSet<Condition>,
     pub safe: Option<bool>,
     pub unit_safe: bool,
     pub deadlock_free: bool,
+    pub terminates: bool,
 }
 
 impl Knowledge {
@@ -39,7 +48,39 @@ impl Knowledge {
             Fact::Safe(safe) => self.safe = Some(*safe),
             Fact::UnitSafe => self.unit_safe = true,
             Fact::DeadlockFree => self.deadlock_free = true,
+            Fact::Reachable(Condition::Deadlock, false) => self.deadlock_free = true,
+            Fact::Reachable(goal, is_reachable) => {
+                if let (Condition::Fireable(transitions), false) = (goal, is_reachable) {
+                    self.dead.extend(transitions);
+                }
+                self.reachable.insert(goal.clone(), *is_reachable);
+            }
+            Fact::Converges(condition) => _ = self.converging.insert(condition.clone()),
+            Fact::Terminates => self.terminates = true,
         }
+    }
+
+    /// Whether the goal is reachable, if a fact about that very condition says so.
+    pub fn can_reach(&self, goal: &Condition) -> Option<bool> {
+        match goal {
+            Condition::Deadlock if self.deadlock_free => Some(false),
+            Condition::Deadlock if self.terminates => Some(true),
+            Condition::And(operands) if self.deadlock_free && operands.contains(&Condition::Deadlock) => {
+                Some(false)
+            }
+            _ => self.reachable.get(goal).copied(),
+        }
+    }
+
+    pub fn converges(&self, condition: &Condition) -> bool {
+        let converges = |atom: &Condition| *atom == Condition::Deadlock || self.converging.contains(atom);
+        self.terminates || condition.atoms().all(converges)
+    }
+
+    /// The facts about conditions, in no particular order.
+    pub fn about_conditions(&self) -> impl Iterator<Item = Fact> {
+        let reachable = self.reachable.iter().map(|(goal, &truth)| Fact::Reachable(goal.clone(), truth));
+        reachable.chain(self.converging.iter().cloned().map(Fact::Converges))
     }
 
     pub fn bound(&self, place: PlaceId) -> Option<Tokens> {

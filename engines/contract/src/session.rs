@@ -1,6 +1,6 @@
 //! An engine's view of the race.
 
-use petrace_model::{Claim, HashMap, HashSet, QuestionId};
+use petrace_model::{Claim, Condition, HashMap, HashSet, QuestionId};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -167,6 +167,14 @@ impl<'a> Session<'a> {
 
     pub fn share_hint(&mut self, hint: Hint) {
         self.link.send(Finding::Hint(hint));
+    }
+
+    /// Has the race find out which goals are reachable, for as long as the question is open. Each answer
+    /// comes back as a [`Fact::Reachable`]. For simplifiers, which run again when there are new facts.
+    pub fn ask(&mut self, question: QuestionId, goals: Vec<Condition>) {
+        if !goals.is_empty() {
+            self.link.send(Finding::Subquestions(question, goals));
+        }
     }
 
     pub fn derive(&mut self, derivation: Derivation) {

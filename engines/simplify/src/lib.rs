@@ -10,5 +10,5 @@ pub use reduce::{Class, Firings, RULES, Rule, reduce_by};
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {
-    [colours::ENGINES, &[rewrite::ENGINE, reduce::ENGINE]].concat()
+    [colours::ENGINES, &[rewrite::ENGINE, rewrite::ask::ENGINE, reduce::ENGINE]].concat()
 }

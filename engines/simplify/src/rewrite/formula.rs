@@ -66,6 +66,20 @@ impl Formula {
         }
     }
 
+    /// The same operator over other operands.
+    pub fn map_operands(&self, mut replace: impl FnMut(&Self) -> Self) -> Self {
+        match self {
+            State(_) => self.clone(),
+            And(operands) => Self::join(Junction::And, operands.iter().map(replace)),
+            Or(operands) => Self::join(Junction::Or, operands.iter().map(replace)),
+            Next(paths, inner) => Next(*paths, replace(inner).into()),
+            Finally(paths, inner) => Finally(*paths, replace(inner).into()),
+            Globally(paths, inner) => Globally(*paths, replace(inner).into()),
+            Until(paths, before, goal) => Until(*paths, replace(before).into(), replace(goal).into()),
+            NotUntil(paths, before, goal) => NotUntil(*paths, replace(before).into(), replace(goal).into()),
+        }
+    }
+
     pub fn negated(&self) -> Self {
         match self {
             State(condition) => State(signed(condition, false)),

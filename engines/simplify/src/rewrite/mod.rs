@@ -1,15 +1,20 @@
 //! Formula rewriting: simpler questions about the same net, of any kind.
 //!
 //! `context` decides atoms, `condition` simplifies their Boolean combinations, `identities` the temporal
-//! operators above those, and `query` repeats all that until nothing changes.
+//! operators above those, and `query` repeats all that until nothing changes. The engine `ask` adds passes that
+//! need more than the net at hand: `opening` and `inquiry`.
 
+pub mod ask;
 mod condition;
 mod context;
 mod formula;
 mod identities;
 mod implication;
+mod inquiry;
 mod known;
+mod opening;
 mod query;
+mod sufficient;
 
 use petrace_contract::{Carry, Derivation, DerivedQuestion, Engine, Lift, Role, Session, Stop, Technique};
 use petrace_model::{Net, NetFeature, QueryKind, Question, TokenGame, Trace, Witness};
@@ -49,11 +54,20 @@ pub const ENGINE: Engine = Engine {
 fn run(game: &impl TokenGame, questions: &[Question], session: &mut Session) -> Result<(), Stop> {
     let knowledge = session.knowledge().clone();
     let known = Facts::new(game, &knowledge);
+    rewrite_all(questions, session, |question, _| rewrite(&known, &question.query))
+}
+
+/// Answers the questions that become trivial, and derives a task of the others if any has become simpler.
+fn rewrite_all(
+    questions: &[Question],
+    session: &mut Session,
+    mut rewrite: impl FnMut(&Question, &mut Session) -> Rewritten,
+) -> Result<(), Stop> {
     let mut open = Vec::new();
     let mut gained = false;
-    for Question { id, query: original } in questions {
+    for question @ Question { id, query: original } in questions {
         session.poll()?;
-        match rewrite(&known, original) {
+        match rewrite(question, session) {
             Rewritten::Decided(claim) => {
                 let evidence = evidence(original, &claim, || Some(Witness::Path(Trace::default())));
                 session.answer(*id, claim, evidence);

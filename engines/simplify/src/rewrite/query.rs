@@ -32,8 +32,17 @@ fn decided(truth: bool) -> Rewritten {
 
 /// The result mentions no transition known to be dead, and no place known to be constant.
 pub fn rewrite(known: &dyn Known, query: &Query) -> Rewritten {
+    rewrite_with(known, query, &mut |formula| formula)
+}
+
+/// As [`rewrite`], with a further pass over formulas that keeps their truth in the initial marking.
+pub(super) fn rewrite_with(
+    known: &dyn Known,
+    query: &Query,
+    further: &mut dyn FnMut(Formula) -> Formula,
+) -> Rewritten {
     if let Some(formula) = formula_of(query) {
-        return match (simplified(known, formula), query) {
+        return match (simplified(known, formula, further), query) {
             (Formula::State(condition), _) => decided(known.holds_initially(&condition)),
             (formula, Query::Ltl(_, fairness)) => as_reachability(&formula)
                 .unwrap_or_else(|| Query::Ltl(formula.to_ltl(), living_assumptions(known, fairness)))
@@ -63,10 +72,14 @@ fn formula_of(query: &Query) -> Option<Formula> {
     }
 }
 
-fn simplified(known: &dyn Known, mut formula: Formula) -> Formula {
+fn simplified(
+    known: &dyn Known,
+    mut formula: Formula,
+    further: &mut dyn FnMut(Formula) -> Formula,
+) -> Formula {
     let mut identities = Identities::new(known);
     for _ in 0..MOST_PASSES {
-        let simpler = identities.everywhere(&identities.initially(&formula));
+        let simpler = further(identities.everywhere(&identities.initially(&formula)));
         if simpler == formula {
             break;
         }

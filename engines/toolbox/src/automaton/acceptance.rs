@@ -22,18 +22,22 @@ impl Draft {
     }
 
     pub(super) fn components(&self) -> Components {
-        self.components_along(|_| true)
+        self.components_along(|_, _| true)
     }
 
-    fn components_along(&self, follows: impl Fn(&Edge) -> bool) -> Components {
+    pub(super) fn components_along(&self, follows: impl Fn(AutomatonState, &Edge) -> bool) -> Components {
         let targets = |state: usize| {
-            self.edges[state].iter().filter(|edge| follows(edge)).map(|edge| edge.target.index())
+            let follows = &follows;
+            self.edges[state]
+                .iter()
+                .filter(move |edge| follows(state.into(), edge))
+                .map(|edge| edge.target.index())
         };
         strongly_connected_components(self.edges.len(), 0..self.edges.len(), targets).into()
     }
 
     /// The edges that stay within a component, each with its source.
-    fn inner_edges<'a>(
+    pub(super) fn inner_edges<'a>(
         &'a self,
         components: &'a Components,
     ) -> impl Iterator<Item = (AutomatonState, &'a Edge)> {
@@ -67,7 +71,7 @@ impl Draft {
     fn needed_marks(&self, components: &Components) -> Vec<Marks> {
         let mut needed = vec![0; self.edges.len()];
         for mark in bits(self.all_marks) {
-            let unmarked = self.components_along(|edge| edge.marks & mark == 0);
+            let unmarked = self.components_along(|_, edge| edge.marks & mark == 0);
             for (state, _) in self.inner_edges(&unmarked).filter(|(_, edge)| edge.marks & mark == 0) {
                 needed[components[state] as usize] |= mark;
             }
@@ -133,6 +137,6 @@ impl Draft {
     }
 }
 
-fn bits(marks: Marks) -> impl Iterator<Item = Marks> {
+pub(super) fn bits(marks: Marks) -> impl Iterator<Item = Marks> {
     (0..Marks::BITS - marks.leading_zeros()).map(|position| 1 << position).filter(move |bit| marks & bit != 0)
 }

@@ -1,17 +1,21 @@
 //! LTL formulas as transition-based generalised Büchi automata.
 //!
 //! A formula is rewritten (`formula`), expanded by a tableau (`tableau`), and the result is shrunk by its
-//! strongly connected components (`acceptance`) and by simulation (`simulation`).
+//! strongly connected components (`acceptance`) and by simulation (`simulation`). What is known of the
+//! net may shrink it further (`knowledge`).
 //!
 //! An edge reads the marking that the net is *leaving*: the first edge of a run reads the initial marking.
 //! A run is accepted if it meets every mark infinitely often. Words are infinite, so a product with a net
 //! must repeat a deadlock for ever.
 
 mod acceptance;
+mod first_markings;
 mod formula;
 mod guard;
 mod implication;
+mod knowledge;
 mod simulation;
+mod stuttering;
 mod tableau;
 mod tarjan;
 
@@ -22,8 +26,11 @@ use itertools::Itertools;
 use petrace_contract::Stop;
 use petrace_model::{Condition, Ltl};
 
+pub use first_markings::FirstMarkings;
 use formula::Formulas;
 pub use guard::{Cube, Guard, Valuation};
+pub use knowledge::Oracle;
+pub use stuttering::Stuttering;
 pub use tarjan::strongly_connected_components;
 
 index_vec::define_index_type! {
@@ -96,20 +103,16 @@ impl Automaton {
     pub fn refuting(formula: &Ltl, limit: u64) -> Result<Self, TooLarge> {
         let mut formulas = Formulas::new(Budget(limit));
         let root = !formulas.import(formula)?;
-        let mut draft = tableau::expand(&mut formulas, root)?;
+        let draft = tableau::expand(&mut formulas, root)?;
         let Formulas { propositions, mut budget, .. } = formulas;
+        Ok(draft.shrunk(&mut budget).finish(propositions))
+    }
 
-        draft.prune();
-        // Simulation only improves the automaton, so running out of steps there is no failure.
-        while let Ok(mut reduced) = simulation::reduce(&draft, &mut budget) {
-            reduced.prune();
-            let shrank = reduced.size() < draft.size();
-            draft = reduced;
-            if !shrank {
-                break;
-            }
+    fn draft(&self) -> Draft {
+        Draft {
+            edges: self.states.iter().map(|state| state.edges.clone()).collect(),
+            all_marks: self.all_marks,
         }
-        Ok(draft.finish(propositions))
     }
 
     /// Whether it accepts nothing, so that the formula holds on any net.
@@ -194,6 +197,20 @@ struct Draft {
 }
 
 impl Draft {
+    fn shrunk(mut self, budget: &mut Budget) -> Self {
+        self.prune();
+        // Simulation only improves the automaton, so running out of steps there is no failure.
+        while let Ok(mut reduced) = simulation::reduce(&self, budget) {
+            reduced.prune();
+            let shrank = reduced.size() < self.size();
+            self = reduced;
+            if !shrank {
+                break;
+            }
+        }
+        self
+    }
+
     fn size(&self) -> (usize, usize) {
         (self.edges.len(), self.edges.iter().map(Vec::len).sum())
     }

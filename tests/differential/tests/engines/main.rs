@@ -16,6 +16,7 @@ mod rewrite;
 mod sat;
 mod search;
 mod structure;
+mod subquestions;
 mod symbolic;
 mod symmetries;
 mod walk;

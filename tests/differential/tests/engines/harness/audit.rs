@@ -5,7 +5,9 @@ use std::ops::AddAssign;
 
 use petrace_contract::{Answer, Derivation, DerivedQuestion, Evidence, Fact, Finding, Task, Technique};
 use petrace_kit::Reference;
-use petrace_model::{Claim, Condition, Net, PlaceId, PtNet, Query, QuestionId, Sum, Units, Verdict, Witness};
+use petrace_model::{
+    Claim, Condition, Ltl, Net, PlaceId, PtNet, Query, QuestionId, Sum, Units, Verdict, Witness,
+};
 
 /// Derived nets with more markings than this are not checked.
 const MOST_DERIVED_STATES: usize = 5_000;
@@ -67,7 +69,7 @@ pub fn audit(
                 }
             }
             Finding::Derived(derivation) => auditor.derivation(derivation)?,
-            Finding::Hint(_) | Finding::Progress(_) => {}
+            Finding::Hint(_) | Finding::Subquestions(..) | Finding::Progress(_) => {}
         }
     }
     let closes = |(question, claim): &&(QuestionId, Claim)| match *claim {
@@ -138,11 +140,18 @@ impl<'a> Auditor<'a> {
         self.tally.facts += 1;
         let always = |condition: Condition| !graph.satisfying(&condition).contains(&false);
         let at_most = |place: PlaceId, bound: u64| always(Condition::at_most(Sum::of([place]), bound.into()));
+        let on_every_run = |formula| graph.verdict(&Query::Ltl(formula, Vec::new())) == Verdict::Truth(true);
+        let at_last = |condition| Ltl::Finally(Ltl::Globally(Ltl::State(condition).into()).into());
         let holds = match fact {
             Fact::PlaceBounds(bounds) => bounds.iter().all(|&(place, bound)| at_most(place, bound)),
             Fact::DeadTransitions(dead) => always(!Condition::fireable(dead.iter().copied())),
             Fact::Safe(safe) => net.places.indices().all(|place| at_most(place, 1)) == *safe,
             Fact::DeadlockFree => always(!Condition::Deadlock),
+            Fact::Reachable(goal, truth) => always(!goal.clone()) != *truth,
+            Fact::Converges(condition) => {
+                on_every_run(Ltl::Or(vec![at_last(condition.clone()), at_last(!condition.clone())]))
+            }
+            Fact::Terminates => on_every_run(at_last(Condition::Deadlock)),
             Fact::UnitSafe => net.units.as_ref().is_some_and(|units| {
                 chains(units).into_iter().all(|chain| always(Condition::at_most(Sum::of(chain), 1)))
             }),
