@@ -39,9 +39,16 @@ impl Rules {
         Self { effects: net.transitions.indices().map(effects_of).collect(), is_constant }
     }
 
+    /// The transitions that are not known to be dead.
+    pub fn living(&self) -> impl Iterator<Item = (TransitionId, &[Effect])> + Clone {
+        self.effects
+            .iter_enumerated()
+            .filter_map(|(transition, effects)| Some((transition, effects.as_deref()?)))
+    }
+
     /// The effects of each transition that can change a marking.
-    pub fn changing(&self) -> impl Iterator<Item = &[Effect]> {
-        let living = self.effects.iter().filter_map(Option::as_deref);
+    pub fn changing(&self) -> impl Iterator<Item = &[Effect]> + Clone {
+        let living = self.living().map(|(_, effects)| effects);
         living.filter(|effects| effects.iter().any(|effect| effect.change.changes()))
     }
 

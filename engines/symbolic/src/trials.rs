@@ -8,8 +8,9 @@ use petrace_contract::Stop;
 use petrace_model::{Marking, PtNet, TokenGame};
 
 use crate::clock::{Clock, Halt, Outcome};
-use crate::diagram::{Exploration, Forest, Set};
-use crate::order::{Order, Orders, Structure};
+use crate::diagram::{Effect, Exploration, Forest, MOST_LEVELS, Set};
+use crate::leaps::leaps;
+use crate::order::{Digits, Order, Orders, Structure};
 use crate::rules::Rules;
 use crate::space::StateSpace;
 
@@ -37,6 +38,7 @@ impl Trial<'_> {
 
 struct Ladder<'a, 'clock, 'link> {
     rules: &'a Rules,
+    leaps: Vec<Vec<Effect>>,
     clock: &'a Clock<'clock, 'link>,
     initial: Marking,
     memory: usize,
@@ -50,10 +52,42 @@ struct Ladder<'a, 'clock, 'link> {
 type Finished<'a> = Option<(Forest<'a>, Set)>;
 
 pub fn explore<'a>(net: &'a PtNet, rules: &'a Rules, clock: &'a Clock) -> Result<StateSpace<'a>, Stop> {
+    check_height(net.places.len())?;
     let structure = Structure::new(net, rules, &clock.session());
-    let mut orders = Orders::new(&structure, &clock.session());
+    let orders = Orders::new(&structure, None, &clock.session());
+    race(net, rules, orders, Vec::new(), clock)
+}
+
+/// With the places that hold many tokens split into digits. It declines unless one may hold `many`.
+pub fn explore_digits<'a>(
+    net: &'a PtNet,
+    rules: &'a Rules,
+    many: u64,
+    clock: &'a Clock,
+) -> Result<StateSpace<'a>, Stop> {
+    let structure = Structure::new(net, rules, &clock.session());
+    let digits =
+        Digits::new(&structure, many).ok_or_else(|| Stop::declined("no place seems to hold many tokens"))?;
+    check_height(net.places.len() * digits.count)?;
+    let orders = Orders::new(&structure, Some(&digits), &clock.session());
+    race(net, rules, orders, leaps(rules, &digits), clock)
+}
+
+fn check_height(levels: usize) -> Result<(), Stop> {
+    let fits = levels <= MOST_LEVELS;
+    fits.then_some(()).ok_or_else(|| Stop::declined("the net has too many places for a decision diagram"))
+}
+
+fn race<'a>(
+    net: &'a PtNet,
+    rules: &'a Rules,
+    mut orders: Orders,
+    leaps: Vec<Vec<Effect>>,
+    clock: &'a Clock,
+) -> Result<StateSpace<'a>, Stop> {
     let mut ladder = Ladder {
         rules,
+        leaps,
         clock,
         initial: net.initial_marking(),
         memory: clock.session().settings.memory,
@@ -108,7 +142,7 @@ impl<'a> Ladder<'a, '_, '_> {
 
     fn enter(&mut self, order: &Order) -> Outcome<()> {
         let mut forest = Forest::new(order, self.clock);
-        let exploration = forest.start_exploration(self.rules.changing())?;
+        let exploration = forest.start_exploration(self.rules.changing(), &self.leaps)?;
         self.trials.push(Trial { forest, exploration, magnitudes: Vec::new() });
         Ok(())
     }

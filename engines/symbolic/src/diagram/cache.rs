@@ -19,6 +19,8 @@ pub enum Operation {
     Predecessors,
     Descendants,
     Ancestors,
+    LeapingDescendants,
+    LeapingAncestors,
 }
 
 const OPERATION_BITS: u32 = 4;

@@ -1,6 +1,9 @@
 //! Variables and their values. A variable stands for one or more places, and a value for their token counts.
 //!
 //! Values are numbered as they are met, so no bound need be known, and 64-bit counts cost an edge nothing.
+//!
+//! Places may also be split over several variables, a binary digit in each. The lowest digit lies at the top,
+//! and the last variable holds all that is left of the count, so again no bound need be known.
 
 use std::hash::BuildHasher;
 
@@ -25,6 +28,10 @@ pub type Counts = SmallVec<[Tokens; 8]>;
 #[derive(Default)]
 pub struct Domain {
     pub places: Vec<PlaceId>,
+    /// How many lower digits of its places lie at the levels above.
+    pub shift: u32,
+    /// The level of the next digit of the same places. If there is one, this level holds a single digit.
+    pub higher: Option<usize>,
     /// Value after value, a count for each place.
     counts: Vec<Tokens>,
     values: HashTable<Local>,
@@ -40,7 +47,8 @@ impl Domain {
     }
 
     pub fn project(&self, marking: &Marking) -> Counts {
-        self.places.iter().map(|&place| marking[place]).collect()
+        let mask = if self.higher.is_some() { 1 } else { Tokens::MAX };
+        self.places.iter().map(|&place| marking[place] >> self.shift & mask).collect()
     }
 
     pub fn find(&self, counts: &[Tokens]) -> Option<Local> {
@@ -67,7 +75,7 @@ fn row(counts: &[Tokens], width: usize, value: Local) -> &[Tokens] {
     &counts[value.index() * width..][..width]
 }
 
-/// Where a place is kept: the level of its variable, and its position among that variable's places.
+/// Where a place is kept: the level of its topmost variable, and its position among that variable's places.
 #[derive(Clone, Copy, Default)]
 pub struct Seat {
     pub level: usize,
@@ -81,17 +89,29 @@ pub struct Variables {
 }
 
 impl Variables {
-    /// `groups` holds each place once, and is listed from the bottom level up.
+    /// `groups` is listed from the bottom level up. A group that is listed again is split into digits.
     pub fn new(groups: &[Vec<PlaceId>]) -> Self {
-        let mut seats = index_vec![Seat::default(); groups.iter().map(Vec::len).sum()];
+        let place_count = groups.iter().flatten().max().map_or(0, |last| last.index() + 1);
+        let mut seats = index_vec![Seat::default(); place_count];
         let mut domains = vec![Domain::default()];
         for places in groups {
+            let higher = places.first().map(|&place| seats[place].level).filter(|&level| level > 0);
             for (slot, &place) in places.iter().enumerate() {
                 seats[place] = Seat { level: domains.len(), slot };
             }
-            domains.push(Domain { places: places.clone(), ..Domain::default() });
+            domains.push(Domain { places: places.clone(), higher, ..Domain::default() });
+        }
+        for level in (0..domains.len()).rev() {
+            if let Some(higher) = domains[level].higher {
+                domains[higher].shift = domains[level].shift + 1;
+            }
         }
         Self { domains, seats }
+    }
+
+    /// The levels that hold a part of the place.
+    pub fn levels(&self, place: PlaceId) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(self.seats[place].level), |&level| self.domains[level].higher)
     }
 
     pub fn top(&self) -> usize {

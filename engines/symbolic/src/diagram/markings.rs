@@ -35,7 +35,7 @@ impl Forest<'_> {
         for domain in self.variables.domains[1..].iter().rev() {
             let edge = self.store.edges(node).last()?;
             for (&place, &tokens) in domain.places.iter().zip(domain.counts(edge.value)) {
-                marking[place] = tokens;
+                marking[place] += tokens << domain.shift;
             }
             node = edge.child;
         }

@@ -12,6 +12,7 @@ mod cache;
 mod collection;
 mod counting;
 mod domain;
+mod extremes;
 mod guards;
 mod markings;
 mod relation;
@@ -26,12 +27,12 @@ use petrace_model::PlaceId;
 
 use self::cache::Cache;
 use self::domain::{Local, Variables};
+pub use self::extremes::Extremes;
 pub use self::relation::{Effect, Relation};
 use self::relation::{Moves, Relations};
 pub use self::saturation::Exploration;
 use self::store::{Edge, Node, Store};
-pub use self::sums::Extremes;
-use self::workspace::Workspace;
+use self::workspace::{Pace, Workspace};
 use crate::clock::{Halt, Meter, Outcome};
 
 /// The recursions use less than a kilobyte of stack for each level, and an engine has a gigabyte.
@@ -66,6 +67,10 @@ pub struct Forest<'m> {
     images: Cache,
     /// By level.
     workspaces: Vec<Workspace>,
+    /// Which transitions the running saturation fires.
+    pace: Pace,
+    /// The reachable markings, once they are known, if leaps helped to find them.
+    open_to_leaps: Option<Set>,
     /// The edges of the nodes under construction, innermost last.
     edges: Vec<Edge>,
     roots: Vec<Weak<Node>>,
@@ -77,7 +82,8 @@ pub struct Forest<'m> {
 }
 
 impl<'m> Forest<'m> {
-    /// `variables` holds each place once, and is listed from the bottom level up.
+    /// `variables` holds each place, and is listed from the bottom level up. The places of a variable that is
+    /// listed several times are split into that many digits.
     pub fn new(variables: &[Vec<PlaceId>], meter: &'m dyn Meter) -> Self {
         Self {
             store: Store::new(),
@@ -86,6 +92,8 @@ impl<'m> Forest<'m> {
             combinations: Cache::new(),
             images: Cache::new(),
             workspaces: (0..=variables.len()).map(|_| Workspace::default()).collect(),
+            pace: Pace::Steps,
+            open_to_leaps: None,
             edges: Vec::new(),
             roots: Vec::new(),
             memory: 0,

@@ -13,6 +13,7 @@ use super::cache::{Key, Operation};
 use super::domain::Local;
 use super::relation::Move;
 use super::store::Node;
+use super::workspace::{Pace, Repertoire};
 use super::{Effect, Forest, Relation, Set};
 use crate::clock::{Halt, Outcome};
 
@@ -30,17 +31,26 @@ pub struct Exploration {
 }
 
 impl Forest<'_> {
-    /// Fixes the transitions under which sets are saturated.
+    /// Fixes the transitions under which sets are saturated. Each of `leaps` stands for a sequence of them.
     pub fn start_exploration<'e>(
         &mut self,
-        transitions: impl Iterator<Item = &'e [Effect]>,
+        transitions: impl Iterator<Item = &'e [Effect]> + Clone,
+        leaps: &'e [Vec<Effect>],
     ) -> Outcome<Exploration> {
-        let transitions =
-            self.relations.build(&self.variables, transitions.map(|each| each.iter().copied()))?;
-        let by_level = self.relations.split_by_level(transitions, self.variables.top());
-        for (workspace, transitions) in self.workspaces.iter_mut().zip(by_level) {
-            workspace.transitions = transitions;
+        let mut by_level = |transitions: &mut dyn Iterator<Item = &'e [Effect]>| {
+            let all = self.relations.build(&self.variables, transitions.map(|each| each.iter().copied()))?;
+            Ok(self.relations.split_by_level(all, self.variables.top()))
+        };
+        let steps = by_level(&mut transitions.clone())?;
+        let with_leaps = match leaps {
+            [] => steps.clone(),
+            _ => by_level(&mut transitions.chain(leaps.iter().map(Vec::as_slice)))?,
+        };
+        for (workspace, both) in self.workspaces.iter_mut().zip(steps.into_iter().zip(with_leaps)) {
+            workspace.repertoires =
+                [both.0, both.1].map(|transitions| Repertoire { transitions, arrivals: Vec::new() });
         }
+        self.pace = if leaps.is_empty() { Pace::Steps } else { Pace::Leaps };
         Ok(Exploration { level: 0, saturated: self.keep(Node::END), magnitude: 0.0 })
     }
 
@@ -60,6 +70,9 @@ impl Forest<'_> {
             })?;
             exploration.level = level;
         }
+        if matches!(self.pace, Pace::Leaps) {
+            self.open_to_leaps = Some(exploration.saturated.clone());
+        }
         Ok(exploration.saturated.clone())
     }
 
@@ -75,16 +88,24 @@ impl Forest<'_> {
 
     /// The ends of the paths that start in `sources` and lie wholly in `within`.
     pub fn descendants(&mut self, sources: &Set, within: &Set) -> Outcome<Set> {
-        self.operate(|forest| {
-            forest.image::<FORWARD, SATURATED>(sources.node(), Relation::IDENTITY, within.node())
-        })
+        self.closure::<FORWARD>(sources, within)
     }
 
     /// The starts of the paths that end in `targets` and lie wholly in `within`, a set of reachable markings.
     pub fn ancestors(&mut self, targets: &Set, within: &Set) -> Outcome<Set> {
+        self.closure::<BACKWARD>(targets, within)
+    }
+
+    fn closure<const FORWARD: bool>(&mut self, set: &Set, within: &Set) -> Outcome<Set> {
+        self.pace = if self.open_to_leaps.as_ref() == Some(within) { Pace::Leaps } else { Pace::Steps };
         self.operate(|forest| {
-            forest.image::<BACKWARD, SATURATED>(targets.node(), Relation::IDENTITY, within.node())
+            forest.image::<FORWARD, SATURATED>(set.node(), Relation::IDENTITY, within.node())
         })
+    }
+
+    #[inline]
+    fn repertoire(&mut self, level: usize) -> &mut Repertoire {
+        &mut self.workspaces[level].repertoires[self.pace as usize]
     }
 
     #[inline]
@@ -106,11 +127,13 @@ impl Forest<'_> {
                 return self.intersect(node, within);
             }
         }
-        let operation = match (FORWARD, SATURATED) {
-            (true, true) => Operation::Descendants,
-            (true, false) => Operation::Successors,
-            (false, true) => Operation::Ancestors,
-            (false, false) => Operation::Predecessors,
+        let operation = match (FORWARD, SATURATED, self.pace) {
+            (true, true, Pace::Steps) => Operation::Descendants,
+            (true, true, Pace::Leaps) => Operation::LeapingDescendants,
+            (true, false, _) => Operation::Successors,
+            (false, true, Pace::Steps) => Operation::Ancestors,
+            (false, true, Pace::Leaps) => Operation::LeapingAncestors,
+            (false, false, _) => Operation::Predecessors,
         };
         let key = Key::new(operation, node, within, relation);
         if let Some(known) = self.images.get(key) {
@@ -177,11 +200,11 @@ impl Forest<'_> {
     /// Fires the level's own transitions in its workspace, whose children are saturated, until nothing grows.
     #[inline]
     fn saturate<const FORWARD: bool>(&mut self, level: usize, within: Node) -> Outcome<()> {
-        let transitions = self.workspaces[level].transitions;
+        let transitions = self.repertoire(level).transitions;
         if transitions == Relation::NOTHING {
             return Ok(());
         }
-        if !FORWARD && self.workspaces[level].arrivals.is_empty() {
+        if !FORWARD && self.repertoire(level).arrivals.is_empty() {
             self.list_arrivals(level);
         }
         while let Some(grown) = self.workspaces[level].next_pending() {
@@ -196,8 +219,9 @@ impl Forest<'_> {
                     follow(self, step)?;
                 }
             } else {
-                for at in 0..self.workspaces[level].arrivals[grown.index()].len() {
-                    follow(self, self.workspaces[level].arrivals[grown.index()][at])?;
+                for at in 0..self.repertoire(level).arrivals[grown.index()].len() {
+                    let step = self.repertoire(level).arrivals[grown.index()][at];
+                    follow(self, step)?;
                 }
             }
         }
@@ -208,15 +232,16 @@ impl Forest<'_> {
     #[cold]
     fn list_arrivals(&mut self, level: usize) {
         let mut arrivals = vec![Vec::new(); self.variables.domains[level].values().count()];
+        let transitions = self.repertoire(level).transitions;
         for source in self.variables.domains[level].values() {
-            let mut moves = self.moves(self.workspaces[level].transitions, level, source);
+            let mut moves = self.moves(transitions, level, source);
             while let Some(Move { value, then }) = moves.next(&self.relations) {
                 if let Some(list) = arrivals.get_mut(value.index()) {
                     list.push(Move { value: source, then });
                 }
             }
         }
-        self.workspaces[level].arrivals = arrivals;
+        self.repertoire(level).arrivals = arrivals;
     }
 
     #[inline]

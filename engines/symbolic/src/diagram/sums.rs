@@ -3,29 +3,18 @@
 //! Each node knows the least and the most that the levels below it can add. A comparison descends only where
 //! both outcomes are still possible, so a sum over hundreds of places costs little more than its result.
 
-use index_vec::{IndexVec, index_vec};
-use petrace_model::{HashMap, PlaceId, Sum, Tokens};
+use petrace_model::{HashMap, Sum};
 
 use super::store::{Edge, Node};
-use super::{Forest, Set};
+use super::{Extremes, Forest, Set};
 use crate::clock::Outcome;
-
-#[derive(Clone, Copy)]
-pub struct Extremes<T> {
-    pub least: T,
-    pub most: T,
-}
-
-impl<T: Ord + Copy> Extremes<T> {
-    fn include(&mut self, least: T, most: T) {
-        *self = Self { least: self.least.min(least), most: self.most.max(most) };
-    }
-}
 
 /// One sum, and what has been found out about it.
 struct Weighing {
     /// By level and value. Empty for a level that the sum does not touch.
     weights: Vec<Vec<i128>>,
+    /// By level, the exponent of a power of two that divides all weights from there down.
+    grains: Vec<u32>,
     lowest_level: usize,
     extremes: HashMap<Node, Extremes<i128>>,
     selections: HashMap<(Node, i128), Node>,
@@ -48,22 +37,6 @@ impl Forest<'_> {
         self.extremes_below(set.node(), &mut weighing)
     }
 
-    /// The extremes of each place over `set`, which is not empty.
-    pub fn place_extremes(&mut self, set: &Set) -> Outcome<IndexVec<PlaceId, Extremes<Tokens>>> {
-        let mut extremes = index_vec![Extremes { least: Tokens::MAX, most: 0 }; self.variables.seats.len()];
-        for (layer, domain) in self.layers(set)?.iter().zip(&self.variables.domains) {
-            let mut taken = vec![false; domain.values().count()];
-            for edge in layer.iter().flat_map(|&node| self.store.edges(node)) {
-                if !std::mem::replace(&mut taken[edge.value.index()], true) {
-                    for (&place, &tokens) in domain.places.iter().zip(domain.counts(edge.value)) {
-                        extremes[place].include(tokens, tokens);
-                    }
-                }
-            }
-        }
-        Ok(extremes)
-    }
-
     /// The markings of `set` in which `sum` is at most `limit`.
     pub fn at_most(&mut self, set: &Set, sum: &Sum, limit: i128) -> Outcome<Set> {
         if set.is_empty() {
@@ -76,16 +49,29 @@ impl Forest<'_> {
     fn weigh(&mut self, sum: &Sum) -> Outcome<Weighing> {
         let mut weights = vec![Vec::new(); self.variables.domains.len()];
         for &(place, factor) in &sum.places {
-            let seat = self.variables.seats[place];
-            let (domain, weights) = (&self.variables.domains[seat.level], &mut weights[seat.level]);
-            weights.resize(domain.values().count(), 0);
-            for (weight, value) in weights.iter_mut().zip(domain.values()) {
-                *weight += i128::from(factor) * i128::from(domain.counts(value)[seat.slot]);
+            let slot = self.variables.seats[place].slot;
+            for level in self.variables.levels(place) {
+                let (domain, weights) = (&self.variables.domains[level], &mut weights[level]);
+                weights.resize(domain.values().count(), 0);
+                for (weight, value) in weights.iter_mut().zip(domain.values()) {
+                    *weight += i128::from(factor) * i128::from(domain.counts(value)[slot] << domain.shift);
+                }
             }
         }
         self.work(weights.iter().map(|weights| 1 + weights.len()).sum::<usize>() / 8)?;
+        let finest = |grain: &mut u32, weights: &Vec<i128>| {
+            *grain = weights.iter().fold(*grain, |grain, weight| grain.min(weight.trailing_zeros()));
+            Some(*grain)
+        };
+        let grains = weights.iter().scan(u64::BITS, finest).collect();
         let lowest_level = weights.iter().position(|weights| !weights.is_empty()).unwrap_or(usize::MAX);
-        Ok(Weighing { weights, lowest_level, extremes: HashMap::default(), selections: HashMap::default() })
+        Ok(Weighing {
+            weights,
+            grains,
+            lowest_level,
+            extremes: HashMap::default(),
+            selections: HashMap::default(),
+        })
     }
 
     fn extremes_below(&mut self, node: Node, weighing: &mut Weighing) -> Outcome<Extremes<i128>> {
@@ -116,10 +102,12 @@ impl Forest<'_> {
         if least > limit {
             return Ok(Node::EMPTY);
         }
+        // Limits that no sum can tell apart are one limit.
+        let level = self.store.level(node);
+        let limit = limit >> weighing.grains[level] << weighing.grains[level];
         if let Some(&known) = weighing.selections.get(&(node, limit)) {
             return Ok(known);
         }
-        let level = self.store.level(node);
         let result = self.map_children(node, |forest, edge| {
             forest.select(edge.child, limit - weighing.weight(level, edge), weighing)
         })?;

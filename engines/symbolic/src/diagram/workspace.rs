@@ -13,6 +13,29 @@ struct Cell {
 
 const BLANK: Cell = Cell { child: Node::EMPTY, is_pending: false };
 
+#[derive(Clone, Copy)]
+pub enum Pace {
+    /// One firing at a time.
+    Steps,
+    /// Also many at once, which only a constraint that no firing leaves can allow.
+    Leaps,
+}
+
+/// What saturation fires at one level.
+pub struct Repertoire {
+    /// The transitions whose top level this is.
+    pub transitions: Relation,
+    /// For each value, the moves of those transitions that lead to it, reversed.
+    pub arrivals: Vec<Vec<Move>>,
+}
+
+impl Default for Repertoire {
+    fn default() -> Self {
+        Self { transitions: Relation::NOTHING, arrivals: Vec::new() }
+    }
+}
+
+#[derive(Default)]
 pub struct Workspace {
     /// By value.
     cells: Vec<Cell>,
@@ -20,22 +43,8 @@ pub struct Workspace {
     values: Vec<Local>,
     /// The values whose child has grown since transitions were last fired from it, sorted.
     pending: Vec<Local>,
-    /// The transitions whose top level this is.
-    pub transitions: Relation,
-    /// For each value, the moves of those transitions that lead to it, reversed.
-    pub arrivals: Vec<Vec<Move>>,
-}
-
-impl Default for Workspace {
-    fn default() -> Self {
-        Self {
-            cells: Vec::new(),
-            values: Vec::new(),
-            pending: Vec::new(),
-            transitions: Relation::NOTHING,
-            arrivals: Vec::new(),
-        }
-    }
+    /// By pace.
+    pub repertoires: [Repertoire; 2],
 }
 
 impl Workspace {
@@ -54,7 +63,7 @@ impl Workspace {
         if old.child == Node::EMPTY {
             self.values.push(value);
         }
-        if !old.is_pending && self.transitions != Relation::NOTHING {
+        if !old.is_pending && self.repertoires[Pace::Leaps as usize].transitions != Relation::NOTHING {
             self.pending.insert(self.pending.partition_point(|&other| other < value), value);
         }
     }

@@ -13,7 +13,7 @@ use super::invariants::shortest_supports;
 use super::multilevel::arrange;
 use super::sifting::sift;
 use super::sloan::sloan;
-use super::{Order, Structure, declared};
+use super::{Digits, Order, Structure, declared};
 
 /// The weight of a transition's tie, and of one bit that an invariant carries.
 const UNIT: i64 = 16;
@@ -113,26 +113,31 @@ impl<'a> Layout<'a> {
     }
 
     /// The levels from the bottom up, in both directions. First is the one where fewer variables are tied to
-    /// levels far above them. Narrow neighbours share a level, since each level costs a few cache misses.
-    pub fn levels(&self, mut sequence: Sequence, width: f64) -> [Order; 2] {
+    /// levels far above them.
+    pub fn levels(&self, mut sequence: Sequence, width: f64, digits: Option<&Digits>) -> [Order; 2] {
         let [below, above] = self.borders(&sequence);
         if below > above {
             sequence.reverse();
         }
-        let variables =
-            sequence.iter().map(|&variable| (self.variables[variable].clone(), self.values(variable)));
-        let joined = variables.coalesce(|lower, upper| match lower.1 * upper.1 {
-            values if values <= width => Ok(([lower.0, upper.0].concat(), values)),
-            _ => Err((lower, upper)),
-        });
-        let levels = joined.map(|level| level.0).collect_vec();
-        let upside_down = levels.iter().rev().cloned().collect();
-        [levels, upside_down]
+        let variables = sequence.iter().map(|&variable| &self.variables[variable][..]);
+        let Some(digits) = digits else {
+            return both_ways(join(variables.map(|places| (places.to_vec(), self.values(places))), width));
+        };
+        let part = |is_split: bool| {
+            let places = move |places: &[PlaceId]| {
+                places.iter().copied().filter(|&place| digits.is_split[place] == is_split).collect_vec()
+            };
+            let values = |places: &[PlaceId]| if is_split { 2.0 } else { self.values(places) };
+            let parts = variables.clone().map(places).filter(|places| !places.is_empty());
+            both_ways(join(parts.map(|places| (places.clone(), values(&places))), width))
+        };
+        let ([whole, whole_reversed], [split, split_reversed]) = (part(false), part(true));
+        [digits.interleave(whole, &split), digits.interleave(whole_reversed, &split_reversed)]
     }
 
-    /// A guess at how many values the variable takes.
-    fn values(&self, variable: Variable) -> f64 {
-        1.0 + self.variables[variable].iter().map(|&place| self.structure.likely_bounds[place]).sum::<f64>()
+    /// A guess at how many values a variable of these places takes.
+    fn values(&self, places: &[PlaceId]) -> f64 {
+        1.0 + places.iter().map(|&place| self.structure.likely_bounds[place]).sum::<f64>()
     }
 
     /// Summed over all cuts, the bits of the variables below, and of those above, that are tied across.
@@ -140,7 +145,8 @@ impl<'a> Layout<'a> {
         let (extents, positions) = (self.transitions.extents(sequence).collect_vec(), positions(sequence));
         let mut borders = [0.0; 2];
         for (variable, ties) in self.transitions.incident.iter_enumerated() {
-            let (bits, position) = (self.values(variable).log2() * UNIT as f64, positions[variable]);
+            let (bits, position) =
+                (self.values(&self.variables[variable]).log2() * UNIT as f64, positions[variable]);
             borders[0] +=
                 bits * f64::from(ties.iter().map(|&tie| extents[tie].2 - position).max().unwrap_or(0));
             borders[1] +=
@@ -179,4 +185,18 @@ impl<'a> Layout<'a> {
         let scaled = invariants.into_iter().map(|tie| Tie { weight: tie.weight * density, ..tie });
         Hypergraph::new(self.transitions.sizes.clone(), ties.into_iter().chain(scaled))
     }
+}
+
+/// Narrow neighbours share a level, since each level costs a few cache misses. Each comes with its values.
+fn join(variables: impl Iterator<Item = (Vec<PlaceId>, f64)>, width: f64) -> Order {
+    let joined = variables.coalesce(|lower, upper| match lower.1 * upper.1 {
+        values if values <= width => Ok(([lower.0, upper.0].concat(), values)),
+        _ => Err((lower, upper)),
+    });
+    joined.map(|level| level.0).collect()
+}
+
+fn both_ways(levels: Order) -> [Order; 2] {
+    let upside_down = levels.iter().rev().cloned().collect();
+    [levels, upside_down]
 }

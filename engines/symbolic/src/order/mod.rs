@@ -5,6 +5,7 @@
 //! of them random. So orders are proposed on demand, and the longer a run lasts, the harder they are sought.
 
 mod declared;
+mod digits;
 mod force;
 mod grouping;
 mod hypergraph;
@@ -23,6 +24,7 @@ use petrace_contract::{OptionKind, OptionSpec, Session, Stop};
 use petrace_model::{HashSet, PlaceId, PtNet};
 use petrace_toolbox::linear::{PlaceInvariant, place_bounds, place_invariants};
 
+pub use self::digits::Digits;
 use self::grouping::Grouping;
 use self::hypergraph::Sequence;
 use self::layout::{Heuristic, Layout};
@@ -46,12 +48,14 @@ pub const WIDTH: OptionSpec = OptionSpec {
     kind: OptionKind::Number { default: 256 },
 };
 
+pub const DIGIT_WIDTH: OptionSpec = OptionSpec { kind: OptionKind::Number { default: 8 }, ..WIDTH };
+
 const INVARIANT_WORK: u64 = 1 << 23;
 /// The search for one order ends after this many sequences in a row that were no better, or sooner if the
 /// variables are few.
 const MOST_PATIENCE: usize = 32;
 
-/// The places of each level, from the bottom up.
+/// The places of each level, from the bottom up. Those that are split have a level for each digit.
 pub type Order = Vec<Vec<PlaceId>>;
 
 /// What the heuristics know of the net.
@@ -123,11 +127,12 @@ pub struct Orders<'a> {
     constant: Vec<PlaceId>,
     polishes: bool,
     width: f64,
+    digits: Option<&'a Digits>,
     rng: Rng,
 }
 
 impl<'a> Orders<'a> {
-    pub fn new(structure: &'a Structure, session: &Session) -> Self {
+    pub fn new(structure: &'a Structure, digits: Option<&'a Digits>, session: &Session) -> Self {
         let (options, Structure { net, rules, .. }) = (&session.settings.options, structure);
         let search = |variables| Search {
             layout: Layout::new(structure, variables),
@@ -139,7 +144,8 @@ impl<'a> Orders<'a> {
             searches: structure.groupings(options.choice(&GROUPING)).into_iter().map(search).collect(),
             constant: net.places.indices().filter(|&place| rules.is_constant[place]).collect(),
             polishes: matches!(options.choice(&ORDER), "auto" | "multilevel"),
-            width: options.number(&WIDTH) as f64,
+            width: options.number(if digits.is_some() { &DIGIT_WIDTH } else { &WIDTH }) as f64,
+            digits,
             rng: Rng::with_seed(session.settings.seed),
         }
     }
@@ -171,7 +177,13 @@ impl<'a> Orders<'a> {
         let Some((_, sequence)) = search.candidates.pop() else { return Ok(Vec::new()) };
         let constant = (!self.constant.is_empty()).then(|| self.constant.clone());
         let complete = |levels: Order| constant.iter().cloned().chain(levels).collect();
-        Ok(search.layout.levels(sequence, self.width).into_iter().dedup().map(complete).collect())
+        Ok(search
+            .layout
+            .levels(sequence, self.width, self.digits)
+            .into_iter()
+            .dedup()
+            .map(complete)
+            .collect())
     }
 }
 

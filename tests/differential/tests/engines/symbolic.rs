@@ -1,5 +1,8 @@
-//! The decision-diagram engine against the reference checker.
+//! The decision-diagram engines against the reference checker.
 #![cfg(feature = "symbolic")]
+
+mod digits;
+mod hierarchy;
 
 use std::collections::BTreeMap;
 
@@ -35,7 +38,12 @@ fn claims(solo: Solo) -> BTreeMap<usize, String> {
 
 /// All five measures in their order, with nothing for one that is left open.
 fn counts(net: Sketch, settings: Settings) -> Vec<String> {
-    let mut claims = claims(count(net, &Measure::ALL, settings));
+    counts_by(saturation(), net, settings)
+}
+
+fn counts_by(engine: Engine, net: Sketch, settings: Settings) -> Vec<String> {
+    let mut claims =
+        claims(engine.run_solo(&task(Net::Pt(net.net), Measure::ALL.map(Query::Count)), settings));
     (0..Measure::ALL.len()).map(|measure| claims.remove(&measure).unwrap_or_default()).collect()
 }
 

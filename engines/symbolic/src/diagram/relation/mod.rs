@@ -4,13 +4,16 @@
 //! minimal automaton of such words. Transitions that begin alike are therefore fired together, and those
 //! that end alike share cache entries. What a relation does to a value is worked out when first needed.
 
+mod carries;
+
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use index_vec::IndexVec;
 use itertools::Itertools;
-use petrace_model::{Connection, HashMap, Window};
+use petrace_model::{Connection, HashMap, PlaceId, Tokens, Window};
 
+use self::carries::Effects;
 use super::cache::MOST_RELATIONS;
 use super::domain::{Counts, Local, Variables};
 use crate::clock::{Halt, Outcome};
@@ -35,6 +38,21 @@ index_vec::define_index_type! {
 pub struct Effect {
     pub window: Window,
     pub change: Connection,
+}
+
+impl Effect {
+    /// It asks nothing and does nothing, so its place does not matter.
+    pub const NONE: Self = Self {
+        window: Window { least: 0, most: Tokens::MAX },
+        change: Connection {
+            place: PlaceId::from_raw_unchecked(0),
+            take: 0,
+            put: 0,
+            read: 0,
+            inhibit: None,
+            reset: false,
+        },
+    };
 }
 
 /// The transitions that touch `level`, by their action there, and then the `rest`, which begin lower.
@@ -70,6 +88,8 @@ pub struct Relations {
     action_ids: HashMap<Box<[Effect]>, Action>,
     shapes: IndexVec<Relation, Shape>,
     ids: HashMap<Shape, Relation>,
+    /// A relation with one more letter in each word.
+    lengthened: HashMap<(Relation, usize, Action), Relation>,
     tables: IndexVec<Relation, Table>,
     moves: Vec<Move>,
     /// Of the tables, and of the values that exploring them has added.
@@ -83,6 +103,7 @@ impl Relations {
             action_ids: HashMap::default(),
             shapes: IndexVec::new(),
             ids: HashMap::default(),
+            lengthened: HashMap::default(),
             tables: IndexVec::new(),
             moves: Vec::new(),
             bytes: 0,
@@ -109,15 +130,12 @@ impl Relations {
     fn spell(&mut self, variables: &Variables, effects: impl IntoIterator<Item = Effect>) -> Word {
         let level = |effect: &Effect| variables.seats[effect.change.place].level;
         let mut effects = effects.into_iter().collect_vec();
-        effects.sort_by_key(|effect| Reverse(level(effect)));
-        let letter = |effects: &[Effect]| {
-            let known = self.action_ids.get(effects).copied();
-            let action = known.unwrap_or_else(|| {
-                *self.action_ids.entry(effects.into()).or_insert(self.actions.push(effects.into()))
-            });
-            (level(&effects[0]), action)
-        };
-        effects.chunk_by(|one, other| level(one) == level(other)).map(letter).collect()
+        effects.sort_by_key(level);
+        let by_level = effects.chunk_by(|one, other| level(one) == level(other));
+        let mut word =
+            by_level.map(|effects| self.letter(variables, level(&effects[0]), effects)).collect_vec();
+        word.sort_unstable_by_key(|letter| Reverse(letter.0));
+        word
     }
 
     /// `words` are sorted, and agree in their first `depth` letters.
@@ -188,40 +206,65 @@ impl Relations {
 
     #[cold]
     fn explore(&mut self, variables: &mut Variables, relation: Relation, value: Local) -> Range<u32> {
-        let shape = &self.shapes[relation];
-        let Variables { domains, seats } = variables;
-        let (domain, rows) = (&mut domains[shape.level], &mut self.tables[relation].rows);
-        self.bytes = self.bytes.wrapping_sub(domain.bytes() + size_of_val(&rows[..]));
-
-        let start = self.moves.len() as u32;
-        if shape.rest != Relation::NOTHING {
-            self.moves.push(Move { value, then: shape.rest });
+        let Shape { level, rest, .. } = self.shapes[relation];
+        let size = |relations: &Self, variables: &Variables| {
+            variables.domains[level].bytes() + size_of_val(&relations.tables[relation].rows[..])
+        };
+        let (start, old_size) = (self.moves.len() as u32, size(self, variables));
+        if rest != Relation::NOTHING {
+            self.moves.push(Move { value, then: rest });
         }
-        let slot = |effect: &Effect| seats[effect.change.place].slot;
-        for &(action, then) in &shape.branches {
-            let (effects, before) = (&self.actions[action], domain.counts(value));
-            if effects.iter().all(|effect| effect.window.contains(before[slot(effect)])) {
-                let mut after = Counts::from_slice(before);
-                let fits = effects.iter().try_for_each(|effect| {
-                    effect.change.after(after[slot(effect)]).map(|tokens| after[slot(effect)] = tokens)
-                });
-                let value = fits.map_or(Local::OVERFLOW, |()| domain.intern(&after));
-                self.moves.push(Move { value, then });
-            }
+        for branch in 0..self.shapes[relation].branches.len() {
+            let (action, then) = self.shapes[relation].branches[branch];
+            let step = self.follow(variables, level, action, Move { value, then });
+            self.moves.extend(step);
         }
+        let (row, rows) = (start..self.moves.len() as u32, &mut self.tables[relation].rows);
         rows.resize(rows.len().max(value.index() + 1), UNEXPLORED);
-        rows[value.index()] = start..self.moves.len() as u32;
-
-        self.bytes = self.bytes.wrapping_add(domain.bytes() + size_of_val(&rows[..]));
-        rows[value.index()].clone()
+        rows[value.index()] = row.clone();
+        self.bytes += size(self, variables) - old_size;
+        row
     }
 
-    /// `usize::MAX` well before the moves outgrow their 32-bit positions.
+    /// The move `from`, with the action applied, if that is enabled.
+    fn follow(
+        &mut self,
+        variables: &mut Variables,
+        level: usize,
+        action: Action,
+        from: Move,
+    ) -> Option<Move> {
+        let Variables { domains, seats } = variables;
+        let (domain, effects) = (&mut domains[level], &self.actions[action]);
+        let slot = |effect: &Effect| seats[effect.change.place].slot;
+        let before = domain.counts(from.value);
+        if let Some(higher) = domain.higher {
+            let (mut digits, mut carries) = (Counts::from_slice(before), Effects::new());
+            for effect in effects {
+                let (digit, carry) = effect.on_digit(digits[slot(effect)])?;
+                digits[slot(effect)] = digit;
+                carries.push(carry);
+            }
+            let value = domain.intern(&digits);
+            return Some(Move { value, then: self.with_carries(variables, from.then, higher, carries) });
+        }
+        if !effects.iter().all(|effect| effect.window.contains(before[slot(effect)])) {
+            return None;
+        }
+        let (mut after, most) = (Counts::from_slice(before), Tokens::MAX >> domain.shift);
+        let fits = effects.iter().try_for_each(|effect| {
+            let tokens = effect.change.after(after[slot(effect)]).filter(|&tokens| tokens <= most);
+            tokens.map(|tokens| after[slot(effect)] = tokens)
+        });
+        Some(Move { value: fits.map_or(Local::OVERFLOW, |()| domain.intern(&after)), ..from })
+    }
+
+    /// `usize::MAX` well before the moves or the relations outgrow their 32-bit positions.
     pub fn bytes(&self) -> usize {
-        if self.moves.len() > i32::MAX as usize {
+        if self.moves.len() > i32::MAX as usize || self.shapes.len() > MOST_RELATIONS / 2 {
             usize::MAX
         } else {
-            self.bytes + size_of_val(&self.moves[..])
+            self.bytes + size_of_val(&self.moves[..]) + self.lengthened.allocation_size()
         }
     }
 }
