@@ -26,12 +26,16 @@ pub(super) struct Entrant {
     pub state: State,
     /// From its first turn until it has been reaped.
     pub process: Option<Process>,
-    /// The time of all its past turns.
+    /// The cores of its current or last turn.
+    pub cores: usize,
+    /// The time of all its past turns, on all their cores.
     pub used: Duration,
     /// Whether its rule lists it among the first, so that its first turn comes before any other's.
     pub leads: bool,
     /// Rises with each answer, and fades with each turn.
     pub momentum: f64,
+    /// A factor on its weight, below one while it works on subquestions.
+    pub discount: f64,
     /// How many questions and facts it was last started with.
     pub started_with: (usize, usize),
     pub progress: Option<String>,
@@ -61,9 +65,11 @@ impl Entrant {
             derived: BTreeSet::new(),
             state: State::Waiting,
             process: None,
+            cores: 1,
             used: Duration::ZERO,
             leads: false,
             momentum: 0.0,
+            discount: 1.0,
             started_with: (0, 0),
             progress: None,
         }
@@ -81,12 +87,14 @@ impl Entrant {
     /// Its claim to time and memory. A worker on many questions counts for more than one on a single
     /// question, but not in proportion, since small tasks are the likelier to finish.
     pub fn weight(&self) -> f64 {
-        self.entry.share * (1.0 + self.momentum) * (self.questions.len().max(1) as f64).sqrt()
+        self.entry.share * self.discount * (1.0 + self.momentum) * (self.questions.len().max(1) as f64).sqrt()
     }
 
     pub fn time_spent(&self, now: Instant) -> Duration {
         match self.state {
-            State::Running { since, .. } => self.used + now.saturating_duration_since(since),
+            State::Running { since, .. } => {
+                self.used + now.saturating_duration_since(since) * self.cores as u32
+            }
             _ => self.used,
         }
     }

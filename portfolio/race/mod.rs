@@ -10,7 +10,9 @@ mod memory;
 mod orders;
 mod planning;
 mod referee;
+mod restating;
 mod standing;
+mod subquestions;
 mod task;
 mod timeline;
 mod turns;
@@ -30,6 +32,7 @@ use petrace_strategies::Planner;
 use planning::Author;
 use referee::{Backing, Ruling};
 use standing::Standing;
+use subquestions::Subquestions;
 use task::Task;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep_until, timeout};
@@ -114,6 +117,7 @@ struct Race<'a> {
     docket: Docket,
     orders: orders::Orders,
     timeline: timeline::Timeline,
+    subquestions: Subquestions,
     inbox: mpsc::UnboundedSender<Message>,
     /// How many errands have not reported back.
     errands: usize,
@@ -146,6 +150,7 @@ pub(crate) async fn run(
         docket: Docket::default(),
         orders,
         timeline: timeline::Timeline::default(),
+        subquestions: Subquestions::default(),
         inbox,
         errands: 0,
         resident: 0,
@@ -194,6 +199,7 @@ impl Race<'_> {
     /// Brings the field up to date, and tells whether anything can still be decided.
     fn goes_on(&mut self) -> bool {
         self.obey();
+        self.tend_subquestions();
         if self.standings.iter().all(|standing| standing.closed) {
             return false;
         }
@@ -244,6 +250,7 @@ impl Race<'_> {
             Finding::Answer(answer) => self.receive_answer(id, task, engine, answer),
             Finding::Fact(fact) => self.receive_fact(&task, fact),
             Finding::Derived(derivation) => self.receive_derivation(id, *derivation),
+            Finding::Subquestions(question, goals) => self.receive_subquestions(id, question, goals),
             Finding::Progress(extent) => entrant.progress = Some(extent),
             Finding::Hint(hint) => {
                 task.keep_hint(hint.clone());

@@ -89,7 +89,7 @@ impl Race<'_> {
                     let woken: BTreeMap<_, _> =
                         questions.iter().filter_map(|id| self.orders.dormant.remove_entry(id)).collect();
                     if !woken.is_empty() {
-                        self.open_task(&root.sibling(woken), None);
+                        self.open_task(&root.beside(woken), None);
                     }
                 }
                 Order::Withdraw(questions, _, reason) => {

@@ -79,12 +79,6 @@ impl Task {
         })
     }
 
-    /// Another root, with other questions about the same net.
-    pub fn sibling(&self, queries: BTreeMap<QuestionId, Query>) -> Arc<Self> {
-        let (subject, techniques) = (self.subject.clone(), self.techniques.clone());
-        Arc::new(Self { subject, queries, origin: None, techniques, hints: Mutex::default() })
-    }
-
     pub fn derive(parent: Arc<Self>, derivation: Derivation) -> Arc<Self> {
         let Derivation { net, questions, facts, lift, techniques } = derivation;
         Arc::new(Self {
@@ -98,6 +92,12 @@ impl Task {
             queries: questions.into_iter().map(|each| (each.question.id, each.question.query)).collect(),
             hints: Mutex::default(),
         })
+    }
+
+    /// Other questions about this task's net, whose answers go no further.
+    pub fn beside(&self, queries: BTreeMap<QuestionId, Query>) -> Arc<Self> {
+        let (subject, techniques) = (self.subject.clone(), self.techniques.clone());
+        Arc::new(Self { subject, queries, origin: None, techniques, hints: Mutex::default() })
     }
 
     /// The derivations from this task up to the root.

@@ -10,4 +10,5 @@ mod faults;
 mod health;
 mod profiles;
 mod random_races;
+mod subquestions;
 mod support;
