@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use itertools::Itertools;
 use petrace_formats::{Model, Node};
 use petrace_model::{
-    self as model, Firing, HashMap, Holding, Label, PlaceId, Replayed, TokenGame, TransitionId, Value,
-    Witness,
+    self as model, Firing, HashMap, Holding, Label, PlaceId, Replayed, TokenGame, Transfer, TransitionId,
+    Value, Witness,
 };
 use petrace_strategies::Breach;
 
@@ -145,25 +145,19 @@ impl<'a> Words<'a> {
 
     pub fn firing(&self, firing: &Firing, times: u64) -> Step {
         let (net, label) = (&self.model.net, &self.model.names.transitions[firing.transition]);
-        let (changes, resets) = if let Some(net) = net.as_pt() {
-            let arcs = net.transitions[firing.transition].connections().iter();
-            let change = |arc: &model::Connection| if arc.reset { arc.put.into() } else { arc.effect() };
-            let resets = arcs.clone().filter(|arc| arc.reset).map(|arc| self.place(arc.place).to_owned());
-            (arcs.map(|arc| (self.place(arc.place).to_owned(), change(arc))).collect_vec(), resets.collect())
-        } else {
-            let transfers = net.transfers(firing).unwrap_or_default();
-            (
-                transfers.iter().map(|each| (self.cell(each.place, &each.colour), each.effect)).collect(),
-                Vec::new(),
-            )
-        };
+        let transfers = net.transfers(firing).unwrap_or_default();
+        let cell = |transfer: &Transfer| self.cell(transfer.place, &transfer.colour);
         Step::Fire {
             id: label.id.clone(),
             name: label.shown().to_owned(),
             binding: net.show_binding(firing),
             times,
-            changes: changes.into_iter().filter(|change| change.1 != 0).collect(),
-            resets,
+            changes: transfers
+                .iter()
+                .filter(|each| each.effect != 0)
+                .map(|each| (cell(each), each.effect))
+                .collect(),
+            resets: transfers.iter().filter(|each| each.resets).map(cell).collect(),
         }
     }
 }

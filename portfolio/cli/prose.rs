@@ -52,14 +52,10 @@ impl Printer {
         if outcome.is_finding {
             let said =
                 self.last_finding.replace(outcome.clone()).map(|last| last.assumptions).unwrap_or_default();
-            for assumption in
-                std::mem::take(&mut shown.assumptions).iter().filter(|each| !said.contains(each))
-            {
-                console.say_tagged(
-                    "note",
-                    Style::new().bold(),
-                    &format!("every finding assumes: {assumption}"),
-                );
+            let new =
+                std::mem::take(&mut shown.assumptions).iter().filter(|each| !said.contains(each)).join("; ");
+            if !new.is_empty() {
+                console.say_tagged("note", Style::new().bold(), &format!("every finding assumes: {new}"));
             }
             if outcome
                 .trace

@@ -14,9 +14,6 @@ pub(super) fn shortest(
     most: usize,
 ) -> Vec<Witness> {
     let net = explorer.net.clone();
-    if !net.is_monotone() {
-        return Vec::new();
-    }
     let (mut runs, mut loops, mut work) = (Vec::new(), Vec::new(), 0);
     explorer.scan(|graph, state| {
         let holdings = net.holdings(graph.marking(state));

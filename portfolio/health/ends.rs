@@ -71,7 +71,7 @@ pub(super) fn prepare(model: &mut Model, declared: &[Condition], leftovers: &[Pl
     };
     let others = [
         (!declared.is_empty(), "as `final` declares"),
-        (conditions.len() > declared.len(), "with its case collected"),
+        (conditions.len() > declared.len(), "with its case collected and no token of it left"),
     ];
     let others = others.into_iter().filter(|other| other.0).map(|other| other.1.to_owned());
     let described = markings.iter().map(in_words).chain(others).join(", or ");

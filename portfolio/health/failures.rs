@@ -63,26 +63,29 @@ impl Desk<'_> {
 
     pub(super) fn growth(&mut self) -> Outcome {
         let checkup = self.checkup;
-        let mut question = checkup.bounded;
-        let (mut growing, mut is_allowed) = (Vec::new(), false);
-        if checkup.allows_growth() && self.fails(question) {
-            let bounds = || checkup.bounds.by_node::<PlaceId>();
-            let is_limited = |bound| matches!(self.verdict(bound), Some(model::Verdict::Number(_)));
-            let unlimited =
-                || bounds().filter(|each| self.verdict(each.1) == Some(&model::Verdict::Unbounded));
-            let suspects = bounds().filter(|&(place, bound)| !checkup.may_grow(place) && !is_limited(bound));
-            let worst = suspects.min_by_key(|each| self.verdict(each.1).is_none());
-            is_allowed = worst.is_none() && !checkup.bounds.0.is_empty();
-            growing = unlimited()
+        let bounds = || checkup.bounds.by_node::<PlaceId>();
+        let unlimited =
+            bounds().filter(|each| self.verdict(each.1) == Some(&model::Verdict::Unbounded)).collect_vec();
+        let is_limited = |bound| matches!(self.verdict(bound), Some(model::Verdict::Number(_)));
+        let suspects = bounds().filter(|&(place, bound)| !checkup.may_grow(place) && !is_limited(bound));
+        let worst = suspects.min_by_key(|each| self.verdict(each.1).is_none());
+        // The places' own bounds tell allowed growth from the rest, and may show growth that nothing else did.
+        let goes_by_places = match self.verdict(checkup.bounded) {
+            Some(_) => self.fails(checkup.bounded) && checkup.allows_growth() && !checkup.bounds.0.is_empty(),
+            None => !unlimited.is_empty(),
+        };
+        let is_allowed = goes_by_places && worst.is_none();
+        let by_place = worst.or(unlimited.first().copied()).filter(|_| goes_by_places);
+        let question = by_place.map_or(checkup.bounded, |each| each.1);
+        let (mut outcome, last) = self.answer(question);
+        let growing = match last.filter(|_| !goes_by_places) {
+            Some(last) => last.growing,
+            None => unlimited
+                .iter()
                 .map(|each| each.0)
                 .filter(|&place| checkup.may_grow(place) == is_allowed)
-                .collect();
-            question = worst.map_or(question, |worst| worst.1);
-        }
-        let (mut outcome, last) = self.answer(question);
-        if growing.is_empty() {
-            growing = last.map(|last| last.growing).unwrap_or_default();
-        }
+                .collect(),
+        };
         if matches!(outcome.verdict, Verdict::False | Verdict::Unbounded) {
             (outcome.verdict, outcome.severity) =
                 (Verdict::False, if is_allowed { Severity::Information } else { Severity::Failure });

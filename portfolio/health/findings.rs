@@ -106,6 +106,16 @@ impl Findings {
         ripe
     }
 
+    /// Whether the answer on boundedness needs no help from the places' own bounds.
+    fn speaks_for_itself(&self, checkup: &Checkup) -> bool {
+        match self.closures.get(&checkup.bounded).and_then(|closure| closure.decided.as_ref()) {
+            Some((model::Verdict::Truth(false), backing)) => {
+                backing.run.is_some() && !checkup.allows_growth()
+            }
+            decided => decided.is_some(),
+        }
+    }
+
     fn is_complete(&self, checkup: &Checkup, finding: Finding) -> bool {
         let closed = |question: QuestionId| !self.open.contains(&question);
         let all = |series: &Series| {
@@ -114,7 +124,9 @@ impl Findings {
         let both = |each: Tolerant| closed(each.required) && each.allowed.is_none_or(closed);
         match finding {
             Finding::Deadlock => both(checkup.never_stuck),
-            Finding::Growth => closed(checkup.bounded) && (!checkup.allows_growth() || all(&checkup.bounds)),
+            Finding::Growth => {
+                closed(checkup.bounded) && (self.speaks_for_itself(checkup) || all(&checkup.bounds))
+            }
             Finding::DeadTransitions => closed(checkup.all_fire) && all(&checkup.fires),
             Finding::Soundness => {
                 [Finding::Deadlock, Finding::Growth, Finding::DeadTransitions]

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use petrace_formats::Node;
 use petrace_model::{self as model, PlaceId};
 
-use super::findings::Desk;
+use super::findings::{Desk, Finding};
 use crate::words::{counted, listed};
 use crate::{Outcome, Verdict};
 
@@ -26,7 +26,9 @@ impl Desk<'_> {
                 } else {
                     self.words.transitions(&lost)
                 };
-                match outcome.trace.as_ref().map(|trace| trace.steps.is_empty()) {
+                let has_dead =
+                    self.made.get(&Finding::DeadTransitions).map(|dead| dead.verdict == Verdict::False);
+                match outcome.trace.as_ref().map(|trace| trace.steps.is_empty()).or(has_dead) {
                     Some(true) => format!("not live, since {who} can never fire"),
                     _ => format!("not live: {who} can be lost for good"),
                 }
@@ -98,6 +100,9 @@ impl Desk<'_> {
                 (outcome.verdict, outcome.engine, outcome.reason) =
                     (Verdict::Unknown, None, "it was not asked".to_owned());
                 "bounds: the places are too many to list; ask for one with -q 'bound(place)'".to_owned()
+            }
+            [all] if all[0].2 == Some(&model::Verdict::number(0)) => {
+                "bounds: no place ever holds a token".to_owned()
             }
             [all] => format!("bounds: {} in each place", bound(all[0].2)),
             _ if groups.len() <= MOST_BOUNDS_LISTED => {

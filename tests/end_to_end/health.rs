@@ -363,3 +363,12 @@ fn soundness_is_that_of_the_definition() {
     }
     assert!(seen[0] >= 5 && seen[1] >= 5, "{seen:?}");
 }
+
+#[test]
+fn growth_is_found_beside_inhibitor_arcs() {
+    let net = Sketch::of(
+        &[("on", 1)],
+        &[("log", "on busy?-1 -> on entries"), ("pause", "on entries?-1 -> busy"), ("go", "busy -> on")],
+    );
+    Health::of(&net, "", &[]).expect("bounded", "false", "failure", &["entries can grow"]);
+}

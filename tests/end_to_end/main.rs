@@ -12,3 +12,4 @@ mod profiles;
 mod random_races;
 mod subquestions;
 mod support;
+mod terminal;

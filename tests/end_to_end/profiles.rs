@@ -51,8 +51,9 @@ fn an_engine_is_never_handed_a_net_that_it_is_unsound_for() {
     let net = Sketch::of(&[], &[("fill", "full?-3 -> full")]);
     let folder = Folder::new().with_net("net.pnml", &net);
     let (status, output) =
-        folder.json(&["check", "net.pnml", "--engine", "coverability", "-q", "bound(full)"]);
+        folder.json(&["check", "net.pnml", "--engine", "finite-prefix", "-q", "bound(full)"]);
     assert_eq!((status, column(&output, "verdict")), (3, vec!["unknown"]));
+    assert!(column(&output, "reason")[0].starts_with("no engine in this race takes"));
     assert_eq!(column(&folder.json(&["check", "net.pnml", "-q", "bound(full)"]).1, "verdict"), ["3"]);
 }
 

@@ -282,8 +282,9 @@ impl TokenGame for PtNet {
         let transfer = |connection: &Connection| Transfer {
             place: connection.place,
             colour: Value::DOT,
-            need: connection.need(),
-            effect: connection.effect(),
+            window: self.window(connection),
+            resets: connection.reset,
+            effect: if connection.reset { connection.put.into() } else { connection.effect() },
         };
         Ok(self.transition(firing.transition)?.connections().iter().map(transfer).collect())
     }

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use crate::{Firing, PlaceId, Sum, Tokens, TransitionId, Value};
+use crate::{Firing, PlaceId, Sum, Tokens, TransitionId, Value, Window};
 
 /// A number outgrew the integer that holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,7 +32,10 @@ pub struct Holding {
 pub struct Transfer {
     pub place: PlaceId,
     pub colour: Value,
-    pub need: Tokens,
+    /// The counts that let it fire.
+    pub window: Window,
+    pub resets: bool,
+    /// What it adds to the count, after any reset.
     pub effect: i128,
 }
 
@@ -60,7 +63,7 @@ pub trait TokenGame {
     /// Whether more tokens never disable or undo anything.
     fn is_monotone(&self) -> bool;
 
-    /// The whole rule for this firing in a monotone net: one entry for each place and colour touched.
+    /// The whole rule for this firing: one entry for each place and colour touched.
     fn transfers(&self, firing: &Firing) -> Result<Vec<Transfer>, FiringError>;
 
     /// `to + times * (to - from)`, or `None` if that is no marking.

@@ -58,8 +58,11 @@ impl Flow {
             Breach::by("extra sinks, which no arc leaves", extra(&ends, sink)),
             Breach::by("nodes on no path from the source to the sink", astray),
         ];
+        // A node with no arc at all is a path of its own, and no sign of a workflow.
+        let alone = starts.places.iter().filter(|&&each| self.consumers[each].is_empty()).count()
+            + starts.transitions.iter().filter(|&&each| self.outputs[each].is_empty()).count();
         let is_near = source.or(sink).is_some()
-            && 2 * strays(&starts, &ends) < net.places.len() + net.transitions.len();
+            && 2 * (strays(&starts, &ends) + alone) < net.places.len() + net.transitions.len();
         Err(Misfit { breaches: breaches.into_iter().flatten().collect(), is_near })
     }
 }

@@ -1,13 +1,17 @@
 //! A run on markings with ω, accelerated as by Karp and Miller.
 //!
 //! If the steps since some earlier point take nothing from any finite count, they can be repeated at will, and
-//! the counts that they raise become ω. This holds only where more tokens never disable or undo anything.
+//! the counts that they raise become ω. This holds only where more tokens never disable or undo anything:
+//! no loop has a reset arc, nor an inhibitor arc or a capacity on a count that it raises or that is ω.
 
 use std::ops::Range;
 
 use index_vec::IndexVec;
 use petrace_contract::Stop;
-use petrace_model::{HashMap, Net, PlaceId, PumpSegment, TokenGame, Trace, Value, Witness};
+use petrace_model::{
+    HashMap, Net, PlaceId, PumpSegment, TokenGame, Tokens, Trace, TransitionId, Value, Witness,
+};
+use petrace_toolbox::firing::{CompiledNet, Effect};
 
 use crate::Semantics;
 
@@ -43,6 +47,8 @@ pub struct Branch<Label> {
     /// What the steps change, and where the changes of each step start.
     changes: Vec<(CellId, i128)>,
     starts: Vec<usize>,
+    /// Each step that tests a cell from above, with that cell; or that resets any, with none.
+    hazards: Vec<(usize, Option<CellId>)>,
 }
 
 impl<Label> Branch<Label> {
@@ -55,6 +61,7 @@ impl<Label> Branch<Label> {
             coloured_cells: HashMap::default(),
             changes: Vec::new(),
             starts: Vec::new(),
+            hazards: Vec::new(),
         }
     }
 
@@ -73,7 +80,11 @@ impl<Label> Branch<Label> {
     ) -> Result<u64, Stop> {
         let start = self.changes.len();
         if let Some(game) = semantics.game() {
-            let effects = &game.net().effects[semantics.transition(&label)];
+            let (transition, step) = (semantics.transition(&label), self.labels.len());
+            let effects = &game.net().effects[transition];
+            let limits = game.net().guards[transition].iter().filter(|guard| guard.window.most < Tokens::MAX);
+            self.hazards.extend(limits.map(|guard| (step, Some(CellId::new(guard.place.index())))));
+            self.hazards.extend(effects.iter().any(Effect::resets).then_some((step, None)));
             self.changes
                 .extend(effects.iter().map(|effect| (CellId::new(effect.place.index()), effect.change())));
         } else {
@@ -96,6 +107,7 @@ impl<Label> Branch<Label> {
         self.labels.truncate(length);
         self.changes.truncate(self.starts.get(length).copied().unwrap_or(usize::MAX));
         self.starts.truncate(length);
+        self.hazards.truncate(self.hazards.partition_point(|hazard| hazard.0 < length));
         while let Some(undone) = self.loops.pop_if(|last| last.steps.end > length) {
             undone.cells.iter().for_each(|&cell| self.cells[cell].is_omega = false);
         }
@@ -115,7 +127,11 @@ impl<Label> Branch<Label> {
                 gaining = gaining + usize::from(*balance > 0) - usize::from(before > 0);
             }
             end = self.starts[step];
-            if losing == 0 && std::mem::take(&mut gaining) > 0 {
+            if losing == 0 && gaining > 0 {
+                if self.is_hazardous_from(step) {
+                    break;
+                }
+                gaining = 0;
                 let mut cells = Vec::new();
                 for &(id, _) in &self.changes[end..] {
                     if std::mem::take(&mut self.cells[id].balance) > 0 {
@@ -128,6 +144,23 @@ impl<Label> Branch<Label> {
         }
         self.changes[end..].iter().for_each(|&(cell, _)| self.cells[cell].balance = 0);
         (self.changes.len() - end) as u64 / 8
+    }
+
+    /// Whether the steps from this one on, whose balances are in the cells, could not be repeated at will.
+    fn is_hazardous_from(&self, step: usize) -> bool {
+        let grows = |cell: CellId| self.cells[cell].is_omega || self.cells[cell].balance > 0;
+        self.hazards
+            .iter()
+            .rev()
+            .take_while(|hazard| hazard.0 >= step)
+            .any(|hazard| hazard.1.is_none_or(grows))
+    }
+
+    /// Whether the transition would empty a place that is ω, after which the branch would be wrong about it.
+    pub fn would_lose_omega(&self, net: &CompiledNet, transition: TransitionId) -> bool {
+        net.effects[transition]
+            .iter()
+            .any(|effect| effect.resets() && self.cells[effect.place.index()].is_omega)
     }
 
     /// The places in which the loop made a count ω.

@@ -2,6 +2,9 @@
 //!
 //! In a P/T net, ω is played by a count so large that no run of ours can use it up. In a coloured net the walk
 //! keeps its real counts, and only its search for loops knows of ω.
+//!
+//! With inhibitor arcs, reset arcs or capacities there is no coverability set. The walks then only look for
+//! growth, by loops that stay clear of those arcs in the places that they fill.
 
 mod antichain;
 mod branch;
@@ -43,7 +46,7 @@ pub const ENGINE: Engine = Engine {
         QueryKind::Bounded,
         QueryKind::Count,
     ],
-    accepts: &[NetFeature::Colours, NetFeature::ReadArcs],
+    accepts: &NetFeature::ALL,
     requires: &[],
     options: &[METHOD],
     cores: 1,
@@ -55,14 +58,7 @@ struct Coverability;
 
 impl Procedure for Coverability {
     fn run<S: Semantics>(mut semantics: S, task: &Task, session: &mut Session) -> Result<(), Stop> {
-        if [NetFeature::InhibitorArcs, NetFeature::ResetArcs, NetFeature::Capacities]
-            .iter()
-            .any(|&each| task.net.has(each))
-        {
-            return Err(Stop::declined(
-                "acceleration is unsound with inhibitor arcs, reset arcs and capacities",
-            ));
-        } else if task.net.as_pt().is_some_and(has_huge_numbers) {
+        if task.net.as_pt().is_some_and(has_huge_numbers) {
             return Err(Stop::Overflow);
         }
         let mut observer = Observer::new(&mut semantics, task, session)?;
@@ -79,7 +75,8 @@ fn take_turns<S: Semantics>(
 ) -> Result<(), Stop> {
     let (net, method) = (&observer.task.net, session.settings.options.choice(&METHOD));
     let mut walks = (method != "set").then(|| PumpingWalks::new(net, session.settings.seed));
-    let mut set = (method != "walks" && semantics.game().is_some()).then(|| MinimalSet::new(net));
+    let mut set = (method != "walks" && semantics.game().is_some() && observer.is_monotone)
+        .then(|| MinimalSet::new(net));
     let end_of_turn =
         |session: &Session| session.work_done().saturating_add((1 << 12) + session.work_done() / 16);
     while observer.has_work(session) && (walks.is_some() || set.is_some()) {
@@ -111,6 +108,12 @@ fn take_turns<S: Semantics>(
 }
 
 fn has_huge_numbers(net: &PtNet) -> bool {
-    let weights = net.connections().map(|(_, connection)| connection.need().max(connection.put));
-    net.places.iter().map(|place| place.initial).chain(weights).any(|number| number > LARGEST_NUMBER)
+    let weights = net
+        .connections()
+        .map(|(_, connection)| connection.need().max(connection.put).max(connection.inhibit.unwrap_or(0)));
+    net.places
+        .iter()
+        .map(|place| place.capacity.unwrap_or(place.initial))
+        .chain(weights)
+        .any(|number| number > LARGEST_NUMBER)
 }

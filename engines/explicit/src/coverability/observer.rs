@@ -1,7 +1,7 @@
 //! What markings with ω show about the questions.
 
 use petrace_contract::{Evidence, Proof, Session, Stop, Task};
-use petrace_model::{Claim, Condition, HashMap, Measure, Query, QuestionId, Sum, Witness};
+use petrace_model::{Claim, Condition, HashMap, Measure, Query, QuestionId, Sum, TokenGame, Witness};
 
 use super::FLOODED;
 use super::branch::Branch;
@@ -29,6 +29,8 @@ struct Widest {
 pub struct Observer<'a> {
     pub task: &'a Task,
     pub agenda: Agenda,
+    /// Otherwise only growth is looked for.
+    pub is_monotone: bool,
     tours: Tours,
     records: HashMap<TargetId, Record>,
     widest: Option<Widest>,
@@ -41,11 +43,12 @@ impl<'a> Observer<'a> {
     /// Watches the targets for which more tokens are never worse.
     pub fn new(semantics: &mut impl Semantics, task: &'a Task, session: &Session) -> Result<Self, Stop> {
         let mut agenda = Agenda::new(semantics, task)?;
+        let is_monotone = task.net.is_monotone();
         let is_served = |&id: &TargetId| match &agenda.targets[id].kind {
             Kind::Maximum(sum) => is_rising(sum),
             Kind::FullestPlace => false,
             Kind::Goal { condition, .. } | Kind::Group { condition, .. } => {
-                semantics.game().is_some() && is_upward_closed(condition, true)
+                is_monotone && semantics.game().is_some() && is_upward_closed(condition, true)
             }
         };
         let served = agenda.targets.indices().filter(is_served).collect();
@@ -58,6 +61,7 @@ impl<'a> Observer<'a> {
         Ok(Self {
             task,
             agenda,
+            is_monotone,
             tours: Tours::new(task, session),
             records: HashMap::default(),
             widest: None,
@@ -85,7 +89,7 @@ impl<'a> Observer<'a> {
         for position in 0..self.agenda.maxima.len() {
             let id = self.agenda.maxima[position];
             let target = &self.agenda.targets[id];
-            if target.done || semantics.game().is_none() {
+            if target.done || !self.is_monotone || semantics.game().is_none() {
                 continue;
             }
             let best = target.value(semantics);

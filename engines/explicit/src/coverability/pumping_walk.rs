@@ -80,8 +80,12 @@ impl<Label> Walk<'_, Label> {
             && self.branch.bytes() < session.settings.memory / 4
         {
             let Some(chosen) = pilot.choose(semantics, &mut self.random)? else { break };
+            let transition = semantics.transition(&chosen.label);
+            if semantics.game().is_some_and(|game| self.branch.would_lose_omega(game.net(), transition)) {
+                break;
+            }
             semantics.fire(&chosen.label)?;
-            pilot.moved(semantics.transition(&chosen.label), 1, 0);
+            pilot.moved(transition, 1, 0);
             let known = self.branch.loops.len();
             let work =
                 self.branch.push(semantics, &observer.task.net, chosen.label)? + self.branch.accelerate();

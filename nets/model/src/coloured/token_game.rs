@@ -4,8 +4,8 @@ use index_vec::IndexVec;
 use itertools::Itertools;
 
 use crate::{
-    Bag, ColouredNet, Firing, FiringError, Holding, PlaceId, Sum, TokenGame, Transfer, TransitionId,
-    Undefined, Value,
+    Bag, ColouredNet, Firing, FiringError, Holding, PlaceId, Sum, TokenGame, Tokens, Transfer, TransitionId,
+    Undefined, Value, Window,
 };
 
 pub type ColouredMarking = IndexVec<PlaceId, Bag>;
@@ -96,7 +96,8 @@ impl TokenGame for ColouredNet {
             transfers.extend(colours_of_either(&taken, &put).map(|colour| Transfer {
                 place,
                 colour: colour.clone(),
-                need: taken.count(colour),
+                window: Window { least: taken.count(colour), most: Tokens::MAX },
+                resets: false,
                 effect: i128::from(put.count(colour)) - i128::from(taken.count(colour)),
             }));
         }

@@ -54,7 +54,7 @@ pub enum Rejection {
     OpenCycle,
     #[error("the cycle is not fair")]
     Unfair,
-    #[error("pumping proves nothing with inhibitor arcs, reset arcs or capacities")]
+    #[error("a pumped place meets an inhibitor arc, a reset arc or its capacity")]
     NotMonotone,
     #[error("a pumped loop loses tokens that no earlier loop supplies")]
     LosesTokens,

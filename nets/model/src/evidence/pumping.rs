@@ -2,13 +2,15 @@
 //!
 //! A loop that loses no token from any finite count can be repeated at will, so the counts that it raises
 //! become ω: as large as we like. Later loops may draw on those freely, since earlier loops can be repeated
-//! until there is enough. This needs a net in which more tokens never disable or undo anything.
+//! until there is enough. This holds only where more tokens never disable or undo anything: from the loop that
+//! raises a count on, no firing may have an inhibitor arc, a reset arc or a capacity there. Every other count
+//! comes back to the very same value in each round, so that any kind of arc acts on it as it did the first time.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     Claim, FiringError, Holding, Measure, Overflow, PlaceId, PumpSegment, Query, Rejection, Replayed,
-    TokenGame, Tokens, Trace, Value,
+    TokenGame, Tokens, Trace, Transfer, Value,
 };
 
 type Cell = (PlaceId, Value);
@@ -19,30 +21,38 @@ struct OmegaMarking {
 }
 
 impl OmegaMarking {
-    fn run<G: TokenGame>(&mut self, game: &G, trace: &Trace) -> Result<(), Rejection> {
+    /// Gives the cells in which more tokens could have disabled one of the firings, or been lost to it.
+    fn run<G: TokenGame>(&mut self, game: &G, trace: &Trace) -> Result<BTreeSet<Cell>, Rejection> {
+        let mut fragile = BTreeSet::new();
         trace.follow(&mut |firing| {
-            for transfer in game.transfers(firing)? {
-                let cell = (transfer.place, transfer.colour);
+            for Transfer { place, colour, window, resets, effect } in game.transfers(firing)? {
+                let cell = (place, colour);
+                if resets || window.most < Tokens::MAX {
+                    fragile.insert(cell.clone());
+                }
                 if self.omega.contains(&cell) {
                     continue;
                 }
                 let tokens = self.finite.entry(cell).or_default();
-                if *tokens < transfer.need {
+                if !window.contains(*tokens) {
                     return Err(FiringError::Disabled(firing.transition).into());
                 }
-                let after = Tokens::try_from(i128::from(*tokens) + transfer.effect);
+                let after = Tokens::try_from(if resets { 0 } else { i128::from(*tokens) } + effect);
                 *tokens = after.map_err(|_| FiringError::from(Overflow))?;
             }
             Ok(())
-        })
+        })?;
+        if fragile.is_disjoint(&self.omega) { Ok(fragile) } else { Err(Rejection::NotMonotone) }
     }
 
     fn pump<G: TokenGame>(&mut self, game: &G, pumped: &Trace) -> Result<(), Rejection> {
         let before = self.finite.clone();
-        self.run(game, pumped)?;
+        let fragile = self.run(game, pumped)?;
         for (cell, &tokens) in &self.finite {
             let at_first = before.get(cell).copied().unwrap_or(0);
-            if tokens < at_first {
+            if tokens != at_first && fragile.contains(cell) {
+                return Err(Rejection::NotMonotone);
+            } else if tokens < at_first {
                 return Err(Rejection::LosesTokens);
             } else if tokens > at_first {
                 self.omega.insert(cell.clone());
@@ -58,9 +68,6 @@ pub(super) fn replay<G: TokenGame>(
     query: &Query,
     segments: &[PumpSegment],
 ) -> Result<Replayed, Rejection> {
-    if !game.is_monotone() {
-        return Err(Rejection::NotMonotone);
-    }
     let initial = game.holdings(&game.initial_marking()).into_iter();
     let finite = initial.map(|holding| ((holding.place, holding.colour), holding.tokens)).collect();
     let mut marking = OmegaMarking { finite, omega: BTreeSet::new() };

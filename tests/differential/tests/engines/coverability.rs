@@ -2,10 +2,10 @@
 #![cfg(feature = "explicit")]
 
 use crate::harness::{Campaign, Tally, audit, engine, seeds, task};
-use petrace_contract::{Engine, Evidence, Finding, Options, Settings, Stop};
+use petrace_contract::{Engine, Evidence, Finding, Options, Settings};
 use petrace_kit::random::{self, Queries, Rng};
-use petrace_kit::{KarpMiller, Sketch};
-use petrace_model::{Condition, Measure, Net, NetFeature, Query, Sum, Verdict, Witness};
+use petrace_kit::{KarpMiller, Reference, Sketch};
+use petrace_model::{Condition, Measure, Net, NetFeature, Query, Sum, TokenGame, Trace, Verdict, Witness};
 
 fn coverability() -> Engine {
     engine(petrace_explicit::engines(), "coverability")
@@ -71,7 +71,10 @@ fn walks_alone_find_pumping_runs() {
 
 #[test]
 fn answers_and_facts_hold_on_bounded_nets() {
-    let tally = Campaign::new(coverability()).option("method", "set").nets(600).run();
+    let tally = Campaign::new(Engine { accepts: &[NetFeature::ReadArcs], ..coverability() })
+        .option("method", "set")
+        .nets(600)
+        .run();
     assert!(tally.proofs > 200 && tally.facts > 200, "{tally:?}");
 }
 
@@ -89,8 +92,38 @@ fn a_goal_behind_nested_loops_gets_a_real_run() {
 }
 
 #[test]
-fn it_declines_an_inhibitor_arc() {
-    let task = task(Net::Pt(Sketch::of(&[], &[("fill", "p?-3 -> p")]).net), [Query::Bounded]);
-    let solo = coverability().run_solo(&task, Settings::default());
-    assert!(solo.findings.is_empty() && matches!(solo.ending, Err(Stop::Declined(_))));
+fn with_inhibitors_resets_and_capacities_only_real_growth_is_found() {
+    let (mut bounded, mut pumped) = (0, 0);
+    for seed in seeds(1500) {
+        let net = random::net(&mut Rng::with_seed(seed), NetFeature::EVERY_ARC);
+        if net.is_monotone() {
+            continue;
+        }
+        let graph = Reference::explore(&net, 500);
+        let bounds = net.places.indices().map(|place| Query::Bound(Sum::of([place])));
+        let task = task(Net::Pt(net.clone()), bounds.chain([Query::Bounded]));
+        let settings = Settings { seed, work_limit: Some(3_000), ..Settings::default() };
+        let findings = coverability().run_solo(&task, settings).findings;
+        audit(&task, &findings, graph.as_ref(), &|query| Some(graph.as_ref()?.verdict(query)))
+            .unwrap_or_else(|failure| panic!("{failure}\nseed {seed}: {task:?}"));
+        bounded += usize::from(graph.is_some());
+
+        // Written out, with each loop repeated far more often than the next, the run really fills its places.
+        for run in findings.iter().filter_map(witness) {
+            let Witness::Pump(segments) = run else { panic!("{run:?}") };
+            let mut trace = Trace::default();
+            for (later, segment) in
+                (0..segments.len() as u32).rev().zip(segments).filter(|_| segments.len() <= 3)
+            {
+                trace.repeat(segment.lead_in.clone(), 1);
+                trace.repeat(segment.pumped.clone(), 100 * 10_000_u64.pow(later));
+            }
+            let mut marking = net.initial_marking();
+            trace.replay(&net, &mut marking).unwrap();
+            let growing = task.net.replay(&Query::Bounded, run).unwrap().growing;
+            assert!(segments.len() > 3 || growing.iter().all(|&place| marking[place] >= 100), "seed {seed}");
+            pumped += 1;
+        }
+    }
+    assert!(bounded > 200 && pumped > 100, "{bounded} {pumped}");
 }

@@ -132,6 +132,27 @@ fn a_later_loop_may_spend_what_an_earlier_one_pumped() {
     assert_eq!(KarpMiller::build(&net.net, 100).unwrap().verdict(&query), Some(Verdict::Unbounded));
     assert_eq!(replay(&net, vec![segment(&[], &[0])]).unwrap().shows, None);
     assert_eq!(replay(&net, vec![segment(&[0, 1], &[2])]), Err(Rejection::LosesTokens));
-    net.transition("idle", "x?-5 ->");
-    assert_eq!(replay(&net, two_loops), Err(Rejection::NotMonotone));
+
+    // Transitions 3 to 6. Such arcs matter only where the run meets them in a place that it fills.
+    for (name, arcs) in [
+        ("few", "a x?-5 -> a x"),
+        ("wipe", "a x! -> b"),
+        ("refill", "a x! -> a x*2"),
+        ("apart", "a b?-1 z! -> a y"),
+    ] {
+        net.transition(name, arcs);
+    }
+    assert_eq!(replay(&net, two_loops).unwrap().shows, Some(Claim::UNBOUNDED));
+    assert_eq!(replay(&net, vec![segment(&[], &[6])]).unwrap().shows, Some(Claim::UNBOUNDED));
+    for segments in [
+        vec![segment(&[], &[3])],
+        vec![segment(&[], &[5])],
+        vec![segment(&[], &[0]), segment(&[4], &[2])],
+        vec![segment(&[], &[0]), segment(&[3, 1], &[2])],
+    ] {
+        assert_eq!(replay(&net, segments), Err(Rejection::NotMonotone));
+    }
+    let x = net.place("x");
+    net.net.places[x].capacity = Some(9);
+    assert_eq!(replay(&net, vec![segment(&[], &[0])]), Err(Rejection::NotMonotone));
 }
