@@ -18,7 +18,7 @@ use crate::race::{self, Bulletin, Cutoff};
 use crate::{Checked, InputError, Outcome, Request, WorkerCommand};
 
 /// Enough for the recursion over the deepest formula that the readers accept.
-const STACK_BYTES: usize = 64 << 20;
+pub(crate) const STACK_BYTES: usize = 64 << 20;
 
 /// What happens in a race.
 #[derive(Clone, Debug)]

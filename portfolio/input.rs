@@ -77,7 +77,7 @@ impl InputError {
         self.diagnostic()?.column()
     }
 
-    fn diagnostic(&self) -> Option<&Diagnostic> {
+    pub(crate) fn diagnostic(&self) -> Option<&Diagnostic> {
         match &self.0 {
             Cause::InFile(diagnostic) => Some(diagnostic),
             Cause::Usage { .. } => None,

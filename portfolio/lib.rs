@@ -31,6 +31,7 @@ mod narrator;
 mod outcome;
 mod problem;
 mod race;
+mod recheck;
 mod report;
 mod request;
 mod system;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use petrace_contract::Technique;
 use petrace_formats::{Node, Site};
-use petrace_model::{self as model, PlaceId, Query, Witness};
+use petrace_model::{self as model, PlaceId, Query, TransitionId, Witness};
 
 use crate::problem::Problem;
 use crate::race::Closure;
@@ -58,6 +58,8 @@ pub struct Outcome {
     pub(crate) witnesses: Vec<Witness>,
     /// For the health check's `bounds`: each place with its own.
     pub(crate) bounds: Vec<(PlaceId, Verdict)>,
+    /// For the health check's `quasi_live`, where it fails: the transitions that are known to fire.
+    pub(crate) firable: Vec<TransitionId>,
 }
 
 /// From the worst to the best.
@@ -127,6 +129,7 @@ impl Outcome {
             subjects: Vec::new(),
             witnesses: Vec::new(),
             bounds: Vec::new(),
+            firable: Vec::new(),
         }
     }
 

@@ -130,14 +130,17 @@ impl Request {
 
     pub(crate) fn terms(&self, worker: WorkerCommand, started: Instant) -> Result<Terms, InputError> {
         let system = System::current();
+        let planner = self.planner()?;
+        let (low_priority, most_memory) = (planner.profile.low_priority, planner.profile.memory);
+        let budget = || (system.available_memory() / 4 * 3).min(most_memory.unwrap_or(u64::MAX));
         Ok(Terms {
-            planner: self.planner()?,
+            planner,
             started,
             deadline: started + self.time,
-            memory: self.memory.unwrap_or_else(|| system.available_memory() / 4 * 3),
+            memory: self.memory.unwrap_or_else(budget),
             seed: self.seed,
             wants_traces: self.detail.traces > 0,
-            worker,
+            worker: worker.low_priority(low_priority),
             system,
         })
     }
@@ -150,9 +153,9 @@ impl Request {
             let message = format!("there is no engine or family {unknown:?}");
             return Err(InputError::usage(message, format!("choose from {}", names().join(", "))));
         }
-        let cores =
-            self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let profile = read_profile(&self.profile.0, &catalogue)?;
+        let all_cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let cores = self.jobs.map_or(all_cores.saturating_sub(profile.free_cores).max(1), NonZeroUsize::get);
         Ok(Planner { profile, catalogue, selection: self.engines.clone(), cores })
     }
 }

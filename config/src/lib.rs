@@ -17,5 +17,8 @@ pub fn built_in(name: &str) -> Option<&'static str> {
 }
 
 /// Each built-in profile's name and text.
-pub const BUILT_IN: [(&str, &str); 2] =
-    [("default", include_str!("../default.toml")), ("contest", include_str!("../contest.toml"))];
+pub const BUILT_IN: [(&str, &str); 3] = [
+    ("default", include_str!("../default.toml")),
+    ("contest", include_str!("../contest.toml")),
+    ("editor", include_str!("../editor.toml")),
+];

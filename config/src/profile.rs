@@ -14,6 +14,12 @@ pub struct Profile {
     pub trust_declared_safety: bool,
     pub first_turn: Duration,
     pub longest_turn: Duration,
+    /// Whether workers yield the processor to other programs.
+    pub low_priority: bool,
+    /// The cores to leave to other programs, unless the user says how many to use.
+    pub free_cores: usize,
+    /// The most bytes to take, unless the user says otherwise.
+    pub memory: Option<u64>,
     /// For each question, the first rule that applies chooses the engines.
     pub rules: Vec<Rule>,
 }
@@ -34,6 +40,21 @@ pub struct Entry {
     pub options: Options,
     /// Its time, relative to the other entries'.
     pub share: f64,
+}
+
+/// What a profile that extends no other starts from.
+impl Default for Profile {
+    fn default() -> Self {
+        Self {
+            trust_declared_safety: false,
+            first_turn: Duration::from_millis(20),
+            longest_turn: Duration::from_millis(500),
+            low_priority: false,
+            free_cores: 0,
+            memory: None,
+            rules: Vec::new(),
+        }
+    }
 }
 
 impl Entry {

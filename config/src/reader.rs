@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
+use bytesize::ByteSize;
 use petrace_contract::{Engine, OptionKind, OptionValue, Options};
 use petrace_formats::{Diagnostic, Source};
 use petrace_model::QueryKind;
@@ -29,6 +30,9 @@ struct WrittenProfile {
     trust_declared_safety: Option<bool>,
     first_turn: Option<Spanned<String>>,
     longest_turn: Option<Spanned<String>>,
+    low_priority: Option<bool>,
+    free_cores: Option<usize>,
+    memory: Option<Spanned<String>>,
     #[serde(default)]
     rule: Vec<WrittenRule>,
 }
@@ -88,15 +92,15 @@ impl Reader<'_> {
             trust_declared_safety: written.trust_declared_safety.unwrap_or(base.trust_declared_safety),
             first_turn: written.first_turn.map_or(Ok(base.first_turn), |text| self.turn(&text))?,
             longest_turn: written.longest_turn.map_or(Ok(base.longest_turn), |text| self.turn(&text))?,
+            low_priority: written.low_priority.unwrap_or(base.low_priority),
+            free_cores: written.free_cores.unwrap_or(base.free_cores),
+            memory: written.memory.map(|text| self.memory(&text)).transpose()?.or(base.memory),
             rules: rules.collect::<Result<_, _>>()?,
         })
     }
 
     fn base(&self, extends: Option<&Spanned<String>>) -> Result<Profile, Diagnostic> {
-        let Some(name) = extends else {
-            let (first_turn, longest_turn) = (Duration::from_millis(20), Duration::from_millis(500));
-            return Ok(Profile { trust_declared_safety: false, first_turn, longest_turn, rules: Vec::new() });
-        };
+        let Some(name) = extends else { return Ok(Profile::default()) };
         let text = built_in(name.get_ref())
             .ok_or_else(|| self.unknown("profile", name, BUILT_IN.map(|each| each.0)))?;
         read_profile(&Source::from_text(name.get_ref(), text), self.catalogue)
@@ -106,6 +110,12 @@ impl Reader<'_> {
         let sensible = Duration::from_millis(1)..=Duration::from_secs(3600);
         let turn = humantime::parse_duration(text.get_ref()).ok().filter(|turn| sensible.contains(turn));
         turn.ok_or_else(|| self.expected(text.span(), "a time from \"1ms\" to \"1h\""))
+    }
+
+    fn memory(&self, text: &Spanned<String>) -> Result<u64, Diagnostic> {
+        let size = text.get_ref().parse::<ByteSize>().ok().filter(|&size| size >= ByteSize::mb(1));
+        let bytes = size.map(|size| size.as_u64());
+        bytes.ok_or_else(|| self.expected(text.span(), "a size with its unit, such as \"500M\" or \"4G\""))
     }
 
     fn rule(&self, rule: WrittenRule) -> Result<Rule, Diagnostic> {

@@ -40,7 +40,7 @@ pub(super) enum Command {
     /// Check again whenever a file is saved, and show what changed
     Watch(super::watch::Arguments),
     /// Serve an editor by the Language Server Protocol
-    Lsp(crate::lsp::Arguments),
+    Lsp(super::lsp::Arguments),
     /// Show a net's features and invariants, and the race that `check` would run
     Info {
         #[command(flatten)]
@@ -91,7 +91,7 @@ pub(super) struct RaceOptions {
     /// The cores to use [default: all]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Which engines race on which nets: default, contest, or a TOML file
+    /// Which engines race on which nets: default, contest, editor, or a TOML file
     #[arg(long, value_name = "NAME|FILE")]
     profile: Option<PathBuf>,
     /// Race only this engine or family; repeatable

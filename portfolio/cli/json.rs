@@ -8,10 +8,18 @@ use crate::{InputError, Outcome, Severity, Step, Trace};
 
 pub(super) const FORMAT_VERSION: u32 = 1;
 
-/// JSON escapes only the first 32 control characters; a terminal obeys the others too.
 pub(super) fn to_text(value: &Value) -> String {
+    harmless(&format!("{value:#}"))
+}
+
+pub(super) fn to_line(value: &Value) -> String {
+    harmless(&value.to_string())
+}
+
+/// JSON escapes only the first 32 control characters; a terminal obeys the others too.
+fn harmless(json: &str) -> String {
     let mut text = String::new();
-    for character in format!("{value:#}").chars() {
+    for character in json.chars() {
         match character {
             '\u{7f}'..='\u{9f}' => text.push_str(&format!("\\u{:04x}", u32::from(character))),
             plain => text.push(plain),

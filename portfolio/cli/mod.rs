@@ -9,6 +9,7 @@ mod help;
 mod info;
 mod json;
 mod junit;
+mod lsp;
 mod mcc;
 mod output;
 mod pack;
@@ -51,11 +52,11 @@ pub fn command_line() -> ExitCode {
             console.write(help::manual().unwrap_or_default().trim_end());
             Ok(())
         }),
-        Command::Lsp(arguments) => return crate::lsp::serve(&arguments),
+        Command::Lsp(arguments) => return lsp::run(&arguments),
         Command::States(arguments) => Box::new(move |console| states::run(console, &arguments)),
         Command::Simulate(arguments) => Box::new(move |console| simulate::run(console, &arguments)),
         Command::Convert(arguments) => Box::new(move |console| convert::run(console, &arguments)),
-        Command::Watch(arguments) => Box::new(move |console| watch::run(console, &arguments)),
+        Command::Watch(arguments) => return watch::run(&arguments, json).into(),
         Command::Info { files, options } => Box::new(move |console| info::run(console, &files, &options)),
         Command::Mcc { pack: Some(folder), .. } => Box::new(move |console| pack::run(console, &folder)),
         Command::Mcc { pack: None, options } => Box::new(move |console| mcc::run(console, &options)),

@@ -135,6 +135,8 @@ impl Desk<'_> {
             _ => "unknown whether each transition can fire".to_owned(),
         };
         outcome.subjects = dead.iter().copied().map(Node::Transition).collect();
+        let fires = |question| self.verdict(question) == Some(&model::Verdict::Truth(true));
+        outcome.firable = checkup.fires.by_node().filter(|each| fires(each.1)).map(|each| each.0).collect();
         outcome.explanation = self.why_dead(&dead);
         if outcome.severity == Severity::Failure && !excused.is_empty() {
             outcome.explanation.push(format!("Dead too, but allowed: {}.", self.words.transitions(&excused)));

@@ -7,6 +7,7 @@ mod posix;
 use std::path::PathBuf;
 
 use nix::unistd::Pid;
+pub(crate) use posix::{is_running, lower_priority};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum System {

@@ -2,8 +2,27 @@
 
 use std::path::PathBuf;
 
+use nix::errno::Errno;
 use nix::libc;
 use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::signal::kill;
+use nix::unistd::Pid;
+
+/// What `nice` adds by default.
+const LOW_PRIORITY: libc::c_int = 10;
+
+/// Makes every thread of a process group yield to ordinary programs. It never raises a priority.
+pub(crate) fn lower_priority(group: Pid) {
+    // SAFETY: both calls take only numbers. nix offers neither.
+    unsafe {
+        let niceness = libc::getpriority(libc::PRIO_PROCESS, 0).max(LOW_PRIORITY);
+        libc::setpriority(libc::PRIO_PGRP, group.as_raw().unsigned_abs(), niceness);
+    }
+}
+
+pub(crate) fn is_running(process: Pid) -> bool {
+    kill(process, None) != Err(Errno::ESRCH)
+}
 
 pub(super) fn running_image() -> PathBuf {
     std::env::current_exe().unwrap_or_else(|_| "petrace".into())

@@ -18,7 +18,7 @@ use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::mpsc;
 
 use super::protocol::{self, Ending, Frame, GREETING, Report};
-use crate::system::System;
+use crate::system::{System, lower_priority};
 
 /// Larger frames are decoded off the scheduler's thread.
 const LARGE_FRAME: usize = 1 << 16;
@@ -32,12 +32,13 @@ const LOG_DRAIN: Duration = Duration::from_millis(100);
 pub struct WorkerCommand {
     program: OsString,
     arguments: Vec<OsString>,
+    low_priority: bool,
 }
 
 impl WorkerCommand {
     /// The given program, with no arguments yet.
     pub fn new(program: impl Into<OsString>) -> Self {
-        Self { program: program.into(), arguments: Vec::new() }
+        Self { program: program.into(), arguments: Vec::new(), low_priority: false }
     }
 
     /// The program that this process is running, with no arguments yet.
@@ -49,6 +50,10 @@ impl WorkerCommand {
     pub fn arg(mut self, argument: impl Into<OsString>) -> Self {
         self.arguments.push(argument.into());
         self
+    }
+
+    pub(crate) fn low_priority(self, low_priority: bool) -> Self {
+        Self { low_priority, ..self }
     }
 }
 
@@ -126,6 +131,9 @@ impl Process {
             reaped: false.into(),
             reported_memory: 0.into(),
         });
+        if command.low_priority {
+            lower_priority(group.leader);
+        }
         let (outbox, queue) = mpsc::unbounded_channel();
         tokio::spawn(write_frames(stdin, queue));
         tokio::spawn(supervise(child, stdout, relay_log(stderr, engine), group.clone(), notify));

@@ -1,4 +1,7 @@
-//! The benchmarks: `cargo bench`. Each figure is the median of several runs, and each run's answer is checked.
+//! The benchmarks: `cargo bench`, or `cargo bench -- editor` for one group. Each figure is the median of
+//! several runs, and each run's answer is checked.
+
+mod editor;
 
 use std::fs;
 use std::path::Path;
@@ -12,6 +15,17 @@ use petrace_kit::{families, to_pnml};
 const KANBAN_5_STATES: u32 = 2_546_432;
 
 fn main() -> std::io::Result<()> {
+    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    if "commands".contains(&filter) {
+        commands()?;
+    }
+    if "editor".contains(&filter) {
+        editor::run();
+    }
+    Ok(())
+}
+
+fn commands() -> std::io::Result<()> {
     let scratch = tempfile::tempdir()?;
     let file = scratch.path().join("net.pnml");
 

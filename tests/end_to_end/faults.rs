@@ -17,7 +17,7 @@ const WALK_THEN_SEARCH: &str =
     "[[rule]]\nname = 'two'\nengines = [{ engine = 'walk', share = 2 }, { engine = 'search' }]";
 
 /// The state of each live process that has the folder in its environment or on its command line.
-fn processes(folder: &Folder) -> Vec<(Pid, char)> {
+pub fn processes(folder: &Folder) -> Vec<(Pid, char)> {
     let mark = folder.0.path().to_str().unwrap();
     let describe = |entry: fs::DirEntry| {
         let id = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?);
@@ -31,7 +31,7 @@ fn processes(folder: &Folder) -> Vec<(Pid, char)> {
     fs::read_dir("/proc").unwrap().flatten().filter_map(describe).collect()
 }
 
-fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     let patience = Instant::now() + Duration::from_secs(30);
     loop {
         match look() {
