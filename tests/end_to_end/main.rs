@@ -9,6 +9,7 @@ mod examples;
 mod explanations;
 mod faults;
 mod health;
+mod inputs;
 mod profiles;
 mod random_races;
 mod support;

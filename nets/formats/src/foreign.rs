@@ -90,6 +90,8 @@ pub fn in_text(source: &Source) -> Option<Diagnostic> {
         && text.contains("dom")
     {
         (own_format("Helena"), "have Helena unfold the net and export it as PNML")
+    } else if matches!((first, second), ("ltl" | "state", "property")) {
+        (not_a_net("a file of Helena's properties"), "write them as petrace's properties, and name a net")
     } else if is_table(text) {
         (not_a_net("a table, such as an event log in CSV"), DISCOVER)
     } else {

@@ -2,10 +2,10 @@
 
 use petrace_model::{Place, Tokens};
 
+use super::arcs::DrawnArc;
 use super::choice::Choice;
 use super::dialects::{self, Owner};
 use super::document::Document;
-use super::graph::DrawnArc;
 use super::references::Reference;
 use super::units::DeclaredUnits;
 use super::{drawing, labels};

@@ -1,6 +1,7 @@
 //! Nets in XML: PNML (ISO/IEC 15909-2), and what editors have made of it. One pass over the stream gathers a
 //! [`Graph`](graph::Graph), since anything may be used before it is declared; the net is then built from that.
 
+mod arcs;
 mod choice;
 mod dialects;
 mod document;

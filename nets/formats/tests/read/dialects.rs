@@ -76,7 +76,7 @@ fn pipe_keeps_its_colours_apart() {
         (pipe("»1,000", "1", ""), "neither a number"),
         (pipe("»Rde,1", "1", ""), "did you mean `Red`?"),
         (pipe("»Off,1", "1", ""), "switched off"),
-        (pipe("1", "Default,»#(p)", "").replace("Default,»", "»Default,"), "depends on the marking"),
+        (pipe("1", "»Default,#(p)", ""), "depends on the marking"),
         (pipe("Red,1", "1", "<place id='»c'><capacity value='1'/></place>"), "capacity"),
         (pipe("Red,1", "1", "<»arc source='a b' target='t' type='inhibitor'/>"), "ordinary arcs only"),
     ] {

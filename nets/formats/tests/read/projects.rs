@@ -1,6 +1,7 @@
 //! The files that TAPAAL and GreatSPN save, and their parameters.
 
 use petrace_formats::{Extension, Logic, Node, Point, Reader, Source, read_net, read_properties};
+use petrace_model::Net;
 
 use crate::{assert_refused, outline, pnml, read_with};
 
@@ -41,6 +42,8 @@ fn embedded_queries_are_read_in_both_forms() {
     assert_eq!((&*linear.name, linear.logic), ("next", Logic::Ltl));
     assert!(broken.as_ref().unwrap_err().message().contains("Spare.idle"));
 
+    let some_run = read_with(Reader::default(), &TAPAAL.replace("all-paths", "exists-path"));
+    assert!(some_run.embedded[2].as_ref().unwrap_err().message().contains("some run"));
     let game = read_with(Reader::default(), &TAPAAL.replace("isGame=\"false\"", "isGame=\"true\""));
     assert!(
         game.embedded.iter().all(|query| query.as_ref().is_err_and(|error| error.message().contains("game")))
@@ -72,6 +75,26 @@ fn the_flat_nets_of_the_engines_keep_their_names() {
 }
 
 #[test]
+fn colours_count_unless_the_file_denies_them() {
+    let dots =
+        "<structure><numberof><subterm><numberconstant value='2'><positive/></numberconstant></subterm>
+        <subterm><useroperator declaration='dot'/></subterm></numberof></structure>";
+    let net = |is_coloured: bool| {
+        let text = format!(
+            "<pnml><net id='N' active='true'><place id='p' name='p' initialMarking='2'>
+             <type><structure><usersort declaration='dot'/></structure></type>
+             <hlinitialMarking>{dots}</hlinitialMarking></place></net>
+             <declaration><structure><declarations><namedsort id='dot' name='dot'><dot/></namedsort></declarations>
+             </structure></declaration><feature isColored='{is_coloured}'/></pnml>"
+        );
+        read_with(Reader::default(), &text)
+    };
+    assert_eq!(outline(&net(false)), ["N.p=2"]);
+    let Net::Coloured(coloured) = &*net(true).net else { panic!("not coloured") };
+    assert_eq!(coloured.token_range(&coloured.places[0].initial), (2, 2));
+}
+
+#[test]
 fn constants_and_templates_are_evaluated() {
     let model = read_with(Reader::default(), GREATSPN);
     assert_eq!(outline(&model), ["free=7 busy=0", "take: free*2 busy<3 -> busy", "give: busy -> free*2"]);
@@ -90,7 +113,7 @@ fn what_a_project_has_beyond_a_plain_net_is_refused() {
         ("mult=\"K\"", "mult=\"»Max[K, 1]\"", "whole number"),
         ("mult=\"K\"", "mult=\"»N / 2\"", "remainder"),
         ("mult=\"K\"", "mult=\"»1 - N\"", "negative"),
-        ("mult=\"K\"", "mult=\"»rate\"", "whole number"),
+        ("mult=\"K\"", "mult=\"rate\"", "whole number"),
         ("mult=\"K\"", "mult=\"»M\"", "no constant `M`"),
         ("(K + 1) * 2 + 1", "N", "defined by itself"),
         ("name=\"busy\"", "name=\"busy\" domain=\"»C\"", "PNML"),
@@ -99,9 +122,7 @@ fn what_a_project_has_beyond_a_plain_net_is_refused() {
         ("<measures", "<»gspn name='Other'/><measures", "several nets"),
         ("<measures", "<»multinet/><measures", "not read"),
     ] {
-        let text = GREATSPN.replacen(plain, other, 1);
-        // The fault in a constant is shown where that is defined.
-        assert_refused(&text.replace("»rate", "rate"), words, read_net);
+        assert_refused(&GREATSPN.replacen(plain, other, 1), words, read_net);
     }
 }
 

@@ -5,10 +5,10 @@ use petrace_model::ArcKind;
 
 use super::prom::data_guard;
 use super::stochastic::Timing;
+use crate::pnml::arcs::DrawnArc;
 use crate::pnml::choice::{self, Choice};
 use crate::pnml::document::Document;
 use crate::pnml::drawing;
-use crate::pnml::graph::DrawnArc;
 use crate::pnml::parameters::{Definition, Parameters};
 use crate::xml::{Cursor, Element, Text};
 use crate::{Diagnostic, Node, Point, Result};

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use petrace_model::{ArcKind, HashSet, Label, PlaceId, TransitionId};
 
 use super::Owner;
+use crate::pnml::arcs::Arc;
 use crate::pnml::document::Document;
-use crate::pnml::graph::{Arc, Face, Graph, TransitionNode};
+use crate::pnml::graph::{Face, Graph, TransitionNode};
 use crate::pnml::labels;
 use crate::xml::{Cursor, Element};
 use crate::{Cases, Result};

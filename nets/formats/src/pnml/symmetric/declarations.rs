@@ -90,6 +90,10 @@ impl<'t> Declarations<'t> {
         for id in sorts {
             this.named_sort(&id)?;
         }
+        // TAPAAL calls the plain token by the id of its sort.
+        if let Some(NamedSort::Resolved(Sort::Class(ClassId::DOT))) = this.sorts.entries.get("dot") {
+            this.constants.entries.entry("dot".into()).or_insert((ClassId::DOT, 0));
+        }
         for declaration in variables {
             let [sort] = declaration.operands()?;
             let variable = Variable { name: shown_name(declaration)?, sort: this.sort(sort)? };

@@ -13,7 +13,8 @@ use petrace_model::{
 use self::declarations::Declarations;
 use self::sorts::Ranges;
 use self::terms::Scope;
-use super::graph::{Arc, Graph};
+use super::arcs::Arc;
+use super::graph::Graph;
 use crate::Result;
 
 pub fn build(graph: &Graph) -> Result<ColouredNet> {

@@ -4,8 +4,8 @@
 use petrace_model::ArcKind;
 
 use super::{Network, compact};
+use crate::pnml::arcs::DrawnArc;
 use crate::pnml::document::Document;
-use crate::pnml::graph::DrawnArc;
 use crate::pnml::{drawing, labels};
 use crate::xml::{Element, Text};
 use crate::{Extension, Result};

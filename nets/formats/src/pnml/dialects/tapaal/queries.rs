@@ -33,6 +33,12 @@ impl<'s> Query<'s> {
             Some(other) => return refuse(&format!("an analysis of type `{other}`")),
         };
         match (self.content.find("formula")?, text) {
+            (Some(_), _) if logic == Logic::Ltl && self.content.clone().find("exists-path")?.is_some() => {
+                let message = format!("the query `{name}` asks for some run, and LTL here is about all runs");
+                Err(self
+                    .element
+                    .error(message, "ask `A !(...)` in place of `E (...)`: a violation is such a run"))
+            }
             (Some(formula), _) => read_embedded_formula(name, logic, (source, self.content, formula), model),
             (None, Some(text)) => read_tapaal_query(name, &text, logic, (source, text.span.clone()), model),
             (None, None) => Err(self.element.lacks("query")),
