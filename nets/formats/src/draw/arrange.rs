@@ -6,7 +6,7 @@ use petrace_model::{HashMap, HashSet, TokenGame};
 use super::arcs::{NetArc, arcs};
 use super::geometry::{RADIUS, Rectangle};
 use super::labels::Caption;
-use super::layered::{Cell, Flow, layered};
+use super::layered::{Cell, layered};
 use crate::{Drawing, Model, Node, Point};
 
 /// Beyond any canvas, and small enough to compute with.
@@ -57,7 +57,7 @@ pub(super) fn lay_out(model: &Model, nodes: &[Node], arcs: &[NetArc]) -> Drawing
     let pairs = pairs.map(NetArc::ends).collect_vec();
     let positions: HashMap<_, _> = nodes.iter().copied().zip(0..).collect();
     let edges = pairs.iter().map(|(from, to)| (positions[from], positions[to])).collect_vec();
-    let layers = layered(&nodes.iter().map(cell).collect_vec(), &edges, Flow::Rightwards);
+    let layers = layered(&nodes.iter().map(cell).collect_vec(), &edges);
 
     let points = layers.centres.iter().chain(layers.bends.iter().flatten());
     let frame = points.map(|&at| Rectangle::square(at, MARGIN)).reduce(Rectangle::union).unwrap_or_default();

@@ -8,8 +8,10 @@ use itertools::Itertools;
 use crate::Point;
 
 /// Of a place's circle. A transition's square is slightly smaller, so that both look alike in size.
-pub const RADIUS: f64 = 17.0;
+pub(super) const RADIUS: f64 = 17.0;
 pub(super) const HALF_SIDE: f64 = 15.0;
+/// Between the middles of arcs that would otherwise lie on each other.
+pub(super) const FAN: f64 = 20.0;
 /// How far before a corner a curve starts to turn.
 const ROUNDING: f64 = 28.0;
 
@@ -96,7 +98,7 @@ impl Rectangle {
 }
 
 /// The data of an SVG path through these points, with its corners rounded.
-pub fn curve(points: &[Point]) -> String {
+pub(super) fn curve(points: &[Point]) -> String {
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return String::new() };
     let mut path = format!("M{first}");
     for (&before, &corner, &after) in points.iter().tuple_windows() {
@@ -104,4 +106,16 @@ pub fn curve(points: &[Point]) -> String {
         let _ = write!(path, "L{}Q{corner} {}", towards(before), towards(after));
     }
     format!("{path}L{last}")
+}
+
+/// The same ends, with all between them moved sideways.
+pub(super) fn bowed(points: &[Point], sideways: f64) -> Vec<Point> {
+    match *points {
+        _ if sideways == 0.0 => points.to_vec(),
+        [start, end] => bowed(&[start, (start + end) * 0.5, end], sideways),
+        _ => {
+            let moved = points.windows(3).map(|near| near[1] + near[0].heading(near[2]).normal() * sideways);
+            points.first().copied().into_iter().chain(moved).chain(points.last().copied()).collect()
+        }
+    }
 }

@@ -32,6 +32,10 @@ impl Caption {
         Self { name: Vec::new(), notes: wrap(inscription, 2 * LETTERS_IN_A_LINE) }
     }
 
+    pub fn of_edge(transitions: &str) -> Self {
+        Self { name: Vec::new(), notes: wrap(transitions, LETTERS_IN_A_LINE) }
+    }
+
     pub fn size(&self) -> Point {
         // East Asian letters take three bytes, and about two columns.
         let columns = |line: &String| line.chars().map(|each| 1 + each.len_utf8() / 3).sum::<usize>();

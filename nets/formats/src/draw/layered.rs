@@ -1,11 +1,11 @@
-//! Layered drawings of directed graphs, in bounded time.
+//! Layered drawings of directed graphs, from left to right, in bounded time.
 //!
 //! A graph that a person could read gets Sugiyama's method, with few crossings and with edges that go around
 //! the nodes. That takes more than linear time, so a larger one gets its breadth-first layers and straight edges.
 
 use std::collections::VecDeque;
 
-use graphlay::{CycleStrategy, Direction, Effort, LayoutOptions, Limits, Margins, RoutingStyle, Size};
+use graphlay::{CycleStrategy, Effort, LayoutOptions, Limits, Margins, RoutingStyle, Size};
 
 use crate::Point;
 
@@ -14,15 +14,9 @@ const MOST_EDGES_WITH_CARE: usize = 150;
 const LAYER_GAP: f64 = 48.0;
 const NODE_GAP: f64 = 24.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flow {
-    Rightwards,
-    Downwards,
-}
-
 /// The room that a node needs.
 #[derive(Clone, Copy, Debug)]
-pub struct Cell {
+pub(super) struct Cell {
     pub diameter: f64,
     /// The width and the height of the text below it.
     pub caption: Point,
@@ -32,32 +26,25 @@ pub struct Cell {
 
 /// In the order of the nodes and edges given.
 #[derive(Clone, Debug)]
-pub struct Layers {
+pub(super) struct Layers {
     pub centres: Vec<Point>,
     /// The corners of each edge, without its two ends.
     pub bends: Vec<Vec<Point>>,
 }
 
 /// Each edge is a pair of positions in `cells`.
-pub fn layered(cells: &[Cell], edges: &[(usize, usize)], flow: Flow) -> Layers {
-    sugiyama(cells, edges, flow).unwrap_or_else(|| Layers {
-        centres: in_rows(cells, &depths(cells, edges), flow),
+pub(super) fn layered(cells: &[Cell], edges: &[(usize, usize)]) -> Layers {
+    sugiyama(cells, edges).unwrap_or_else(|| Layers {
+        centres: in_columns(cells, &depths(cells, edges)),
         bends: vec![Vec::new(); edges.len()],
     })
 }
 
-fn sugiyama(cells: &[Cell], edges: &[(usize, usize)], flow: Flow) -> Option<Layers> {
+fn sugiyama(cells: &[Cell], edges: &[(usize, usize)]) -> Option<Layers> {
     let node = |cell: &Cell| {
-        let (beside, below) = ((cell.caption.x - cell.diameter).max(0.0) / 2.0, cell.caption.y + NODE_GAP);
-        let margin = match flow {
-            Flow::Rightwards => {
-                let beside = (beside - LAYER_GAP / 3.0).clamp(0.0, LAYER_GAP / 2.0);
-                Margins { along_neg: beside, along_pos: beside, cross_neg: 0.0, cross_pos: below }
-            }
-            Flow::Downwards => {
-                Margins { along_neg: 0.0, along_pos: below, cross_neg: beside, cross_pos: beside }
-            }
-        };
+        let beside = ((cell.caption.x - cell.diameter) / 2.0 - LAYER_GAP / 3.0).clamp(0.0, LAYER_GAP / 2.0);
+        let below = cell.caption.y + NODE_GAP;
+        let margin = Margins { along_neg: beside, along_pos: beside, cross_neg: 0.0, cross_pos: below };
         graphlay::Node { size: Size::new(cell.diameter, cell.diameter), margin, ..Default::default() }
     };
     let mut graph = graphlay::Graph { nodes: cells.iter().map(node).collect(), edges: Vec::new() };
@@ -69,7 +56,6 @@ fn sugiyama(cells: &[Cell], edges: &[(usize, usize)], flow: Flow) -> Option<Laye
     }
 
     let mut options = LayoutOptions::layered_default();
-    options.direction = if flow == Flow::Rightwards { Direction::LeftRight } else { Direction::TopBottom };
     options.effort = if edges.len() <= MOST_EDGES_WITH_CARE { Effort::Balanced } else { Effort::Fast };
     options.limits = LIMITS;
     options.cycles.strategy = CycleStrategy::FollowFlow;
@@ -116,8 +102,8 @@ fn depths(cells: &[Cell], edges: &[(usize, usize)]) -> Vec<usize> {
     depths.into_iter().flatten().collect()
 }
 
-/// One row for each depth, centred on a common axis.
-fn in_rows(cells: &[Cell], depths: &[usize], flow: Flow) -> Vec<Point> {
+/// One column for each depth, centred on a common axis.
+fn in_columns(cells: &[Cell], depths: &[usize]) -> Vec<Point> {
     let pitch = cells.iter().fold(Point::default(), |most, cell| Point {
         x: most.x.max(cell.diameter.max(cell.caption.x)),
         y: most.y.max(cell.diameter + cell.caption.y),
@@ -130,14 +116,7 @@ fn in_rows(cells: &[Cell], depths: &[usize], flow: Flow) -> Vec<Point> {
     let seats: Vec<f64> = depths.iter().map(&mut take_seat).collect();
     let centre = |(&depth, seat): (&usize, f64)| {
         let (along, across) = (depth as f64, seat - widths[depth] / 2.0);
-        match flow {
-            Flow::Rightwards => {
-                Point { x: along * (pitch.x + 2.0 * LAYER_GAP), y: across * (pitch.y + NODE_GAP) }
-            }
-            Flow::Downwards => {
-                Point { x: across * (pitch.x + NODE_GAP), y: along * (pitch.y + 2.0 * LAYER_GAP) }
-            }
-        }
+        Point { x: along * (pitch.x + 2.0 * LAYER_GAP), y: across * (pitch.y + NODE_GAP) }
     };
     depths.iter().zip(seats).map(centre).collect()
 }

@@ -1,4 +1,4 @@
-//! Pictures of nets.
+//! Pictures of nets, and of their state graphs.
 
 mod arcs;
 mod arrange;
@@ -6,12 +6,13 @@ mod geometry;
 mod inscriptions;
 mod labels;
 mod layered;
+mod markup;
 mod part;
+mod states;
 mod svg;
 
 pub use arcs::{NetArc, arcs};
 pub use arrange::arrange;
-pub use geometry::{RADIUS, curve};
-pub use layered::{Cell, Flow, Layers, layered};
 pub use part::Neighbours;
+pub use states::svg_of_states;
 pub use svg::{svg, svg_of_part};

@@ -3,23 +3,15 @@
 //! The picture is styled by attributes alone, which any style sheet overrides. Each node and arc carries its
 //! kind as a class, and its position in the net as `data-place` or `data-transition`, so a page can animate it.
 
-use std::fmt::Write;
-
 use itertools::Itertools;
 use petrace_model::{ArcKind, HashMap, HashSet, TokenGame};
 
 use super::arcs::{NetArc, arcs, arcs_of};
 use super::arrange::{lay_out, own_drawing, roomy};
-use super::geometry::{HALF_SIDE, RADIUS, Rectangle, curve};
-use super::labels::{Caption, LINE_HEIGHT, Obstacles, notes};
+use super::geometry::{FAN, HALF_SIDE, RADIUS, Rectangle, bowed};
+use super::labels::{Caption, Obstacles, notes};
+use super::markup::{FAINT_INK, INK, arrow, document, escape, inscription, text};
 use crate::{Drawing, Model, Node, Point};
-
-const INK: &str = "#1f2933";
-const FAINT_INK: &str = "#5f6b7a";
-const PADDING: f64 = 16.0;
-const HEAD_LENGTH: f64 = 9.0;
-/// Between the middles of arcs that would otherwise lie on each other.
-const FAN: f64 = 20.0;
 
 /// The whole net with its initial marking, as a document of its own.
 pub fn svg(model: &Model) -> String {
@@ -57,18 +49,7 @@ fn picture(model: &Model, nodes: &[Node], arcs: &[NetArc], drawing: &Drawing) ->
     let arcs: String =
         arcs.iter().zip(&routes).map(|(arc, route)| arc_element(arc, route, &mut obstacles)).collect();
 
-    let frame = obstacles.frame();
-    let reach = frame.reach + Point { x: PADDING, y: PADDING };
-    let (Point { x, y }, Point { x: width, y: height }) = (frame.centre - reach, reach * 2.0);
-    let title = model.title.as_deref().map(|title| format!("<title>{}</title>\n", escape(title)));
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"{x:.0} {y:.0} {width:.0} {height:.0}\" \
-         width=\"{width:.0}\" height=\"{height:.0}\" font-family=\"system-ui, sans-serif\" font-size=\"12\" \
-         text-anchor=\"middle\" fill=\"{INK}\" stroke-width=\"1.4\" stroke-linejoin=\"round\">\n{}\
-         <rect class=\"paper\" x=\"{x:.0}\" y=\"{y:.0}\" width=\"{width:.0}\" height=\"{height:.0}\" fill=\"#fff\"/>\n\
-         {arcs}{nodes}</svg>\n",
-        title.unwrap_or_default()
-    )
+    document(model.title.as_deref(), obstacles.frame(), &(arcs + &nodes))
 }
 
 /// Each arc's points, from the border of its source to that of its target.
@@ -104,57 +85,21 @@ fn routes(arcs: &[NetArc], drawing: &Drawing) -> Vec<Vec<Point>> {
     routes
 }
 
-/// The same ends, with all between them moved sideways.
-fn bowed(points: &[Point], sideways: f64) -> Vec<Point> {
-    match *points {
-        _ if sideways == 0.0 => points.to_vec(),
-        [start, end] => bowed(&[start, (start + end) * 0.5, end], sideways),
-        _ => {
-            let moved = points.windows(3).map(|near| near[1] + near[0].heading(near[2]).normal() * sideways);
-            points.first().copied().into_iter().chain(moved).chain(points.last().copied()).collect()
-        }
-    }
-}
-
 fn arc_element(arc: &NetArc, route: &[Point], obstacles: &mut Obstacles) -> String {
-    let last = route.len() - 1;
-    let (tip, back) = (route[last], route[last].heading(route[last - 1]));
-    let arrow = |tip: Point| {
-        let (base, wing) = (tip + back * HEAD_LENGTH, back.normal() * (0.42 * HEAD_LENGTH));
-        format!("<path class=\"head\" d=\"M{tip}L{}L{}Z\"/>", base + wing, base - wing)
+    let class = match arc.kind {
+        ArcKind::Input => "input",
+        ArcKind::Output => "output",
+        ArcKind::Read => "read",
+        ArcKind::Inhibitor => "inhibitor",
+        ArcKind::Reset => "reset",
     };
-    let disc = |class: &str, paint: &str| {
-        let Point { x, y } = tip + back * (HEAD_LENGTH / 2.0);
-        format!("<circle class=\"{class}\" cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"4\"{paint}/>")
-    };
-    let (class, head, dashes) = match arc.kind {
-        ArcKind::Input => ("input", arrow(tip), ""),
-        ArcKind::Output => ("output", arrow(tip), ""),
-        ArcKind::Read => ("read", disc("head", ""), ""),
-        ArcKind::Inhibitor => {
-            ("inhibitor", disc("ring", &format!(" fill=\"#fff\" stroke=\"{FAINT_INK}\"")), "")
-        }
-        ArcKind::Reset => ("reset", arrow(tip) + &arrow(tip + back * 7.0), " stroke-dasharray=\"5 3\""),
-    };
-    let line = curve(&[&route[..last], &[tip + back * (HEAD_LENGTH - 1.0)]].concat());
-    let mut element = format!(
-        "<g class=\"arc {class}\" data-place=\"{}\" data-transition=\"{}\" fill=\"{FAINT_INK}\">\
-         <path class=\"line\" d=\"{line}\" fill=\"none\" stroke=\"{FAINT_INK}\"{dashes}/>{head}",
+    format!(
+        "<g class=\"arc {class}\" data-place=\"{}\" data-transition=\"{}\" fill=\"{FAINT_INK}\">{}{}</g>\n",
         arc.place.index(),
-        arc.transition.index()
-    );
-    if !arc.inscription.is_empty() {
-        let beside = |(pair, part): (&[Point], f64)| {
-            let (point, normal) = (pair[0] + (pair[1] - pair[0]) * part, pair[0].heading(pair[1]).normal());
-            [normal, normal * -1.0].map(|away| (point + away * 3.0, away))
-        };
-        let longest_first = route.windows(2).sorted_by_key(|pair| -(pair[1] - pair[0]).length() as i64);
-        let spots = longest_first.take(2).cartesian_product([0.5, 0.3, 0.7]).flat_map(beside).collect_vec();
-        let caption = Caption::of_arc(&arc.inscription);
-        let seat = obstacles.seat(&caption, &spots);
-        let _ = write!(element, "<title>{}</title>{}", escape(&arc.inscription), text(&caption, seat));
-    }
-    element + "</g>\n"
+        arc.transition.index(),
+        arrow(route, arc.kind),
+        inscription(&arc.inscription, &Caption::of_arc(&arc.inscription), route, obstacles)
+    )
 }
 
 fn node_element(model: &Model, node: Node, centre: Point, tokens: u128, obstacles: &mut Obstacles) -> String {
@@ -203,24 +148,4 @@ fn node_element(model: &Model, node: Node, centre: Point, tokens: u128, obstacle
 /// Short enough to fit in a place.
 fn abridged(tokens: u128) -> String {
     if tokens < 10_000 { tokens.to_string() } else { format!("{tokens:.0e}") }
-}
-
-fn text(caption: &Caption, seat: Rectangle) -> String {
-    let names = caption.name.iter().map(|line| (line, "class=\"name\"".to_owned()));
-    let notes = caption
-        .notes
-        .iter()
-        .map(|line| (line, format!("class=\"note\" font-size=\"11\" fill=\"{FAINT_INK}\"")));
-    let line = |(row, (line, style)): (usize, (&String, String))| {
-        let (x, y) = (seat.centre.x, seat.centre.y - seat.reach.y + (row as f64 + 0.78) * LINE_HEIGHT);
-        format!("<text {style} x=\"{x:.1}\" y=\"{y:.1}\">{}</text>", escape(line))
-    };
-    names.chain(notes).enumerate().map(line).collect()
-}
-
-/// XML has no way to write most control characters.
-fn escape(text: &str) -> String {
-    let text = text.replace(['\n', '\r', '\t'], " ");
-    let is_illegal = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
-    quick_xml::escape::escape(text.replace(is_illegal, "\u{fffd}")).into_owned()
 }
