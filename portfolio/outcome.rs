@@ -76,6 +76,18 @@ pub enum Severity {
     Fine,
 }
 
+impl Severity {
+    /// As JSON spells it.
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Failure => "failure",
+            Self::Undecided => "undecided",
+            Self::Information => "information",
+            Self::Fine => "fine",
+        }
+    }
+}
+
 /// An answer, or the lack of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -143,6 +143,15 @@ impl<'a> Words<'a> {
         folded
     }
 
+    /// As in `take(x = 3)`, with the transition's id where its name is shared.
+    pub fn one_firing(&self, firing: &Firing) -> String {
+        let mut step = self.firing(firing, 1);
+        if let Step::Fire { name, .. } = &mut step {
+            *name = self.transition(firing.transition);
+        }
+        step.heading()
+    }
+
     pub fn firing(&self, firing: &Firing, times: u64) -> Step {
         let (net, label) = (&self.model.net, &self.model.names.transitions[firing.transition]);
         let (changes, resets) = if let Some(net) = net.as_pt() {

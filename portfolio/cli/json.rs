@@ -4,7 +4,7 @@ use petrace_formats::{Model, Node};
 use serde_json::{Map, Value, json};
 
 use crate::words::Words;
-use crate::{InputError, Outcome, Severity, Step, Trace};
+use crate::{InputError, Outcome, Step, Trace};
 
 pub(super) const FORMAT_VERSION: u32 = 1;
 
@@ -49,12 +49,7 @@ pub(crate) fn outcome(outcome: &Outcome, model: Option<&Model>, stable: bool) ->
         "seconds": (!stable).then_some(outcome.seconds),
         "reason": outcome.reason,
         "assumptions": outcome.assumptions,
-        "severity": match outcome.severity {
-            Severity::Failure => "failure",
-            Severity::Undecided => "undecided",
-            Severity::Information => "information",
-            Severity::Fine => "fine",
-        },
+        "severity": outcome.severity.word(),
         "health": outcome.is_finding,
         "summary": outcome.summary,
         "explanation": outcome.explanation,

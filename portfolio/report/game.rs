@@ -1,0 +1,50 @@
+//! What the token game needs: every rule, and how to tell a proper end from a deadlock.
+
+use itertools::Itertools;
+use petrace_model::{Condition, Net, TokenGame};
+use serde_json::{Value, json};
+
+use super::vocabulary::Vocabulary;
+use crate::problem::Problem;
+
+/// Nodes and arcs together. The rules of a larger net would make a page of many megabytes.
+const LARGEST_NET_PLAYED: usize = 30_000;
+
+/// To be asked first, so that the moves of a P/T net are its transitions, in their order.
+pub(super) fn rules(problem: &Problem, vocabulary: &mut Vocabulary) -> Option<Value> {
+    let net = &*problem.model.net;
+    let arcs = match net {
+        Net::Pt(net) => net.connections().count(),
+        Net::Coloured(net) => net.flows().count(),
+    };
+    if net.place_count() + net.transition_count() + arcs > LARGEST_NET_PLAYED {
+        return None;
+    }
+    vocabulary.mention(problem.model.nodes());
+    let moves = net.as_pt().map(|net| {
+        net.transition_ids().for_each(|transition| _ = vocabulary.move_of(&transition.into()));
+        net.transition_count()
+    });
+    let proper_end = problem.proper_end.as_ref().map(|condition| when_dead(condition, vocabulary));
+    Some(json!({ "moves": moves, "properEnd": proper_end }))
+}
+
+/// The condition, for a marking in which nothing is enabled.
+fn when_dead(condition: &Condition, vocabulary: &mut Vocabulary) -> Value {
+    let mut each =
+        |operands: &[Condition]| operands.iter().map(|each| when_dead(each, vocabulary)).collect_vec();
+    match condition {
+        Condition::Constant(true) | Condition::Deadlock => json!({ "all": [] }),
+        Condition::Constant(false) | Condition::Fireable(_) => json!({ "any": [] }),
+        Condition::And(operands) => json!({ "all": each(operands) }),
+        Condition::Or(operands) => json!({ "any": each(operands) }),
+        Condition::Not(inner) => json!({ "not": when_dead(inner, vocabulary) }),
+        Condition::AtMost(sum, limit) => {
+            let places = sum.places.iter().map(|(place, factor)| (place.index(), factor));
+            let cells = sum.colours.iter();
+            let cells = cells
+                .map(|(place, colour, factor)| (vocabulary.cell(*place, colour.clone()).index(), factor));
+            json!({ "atMost": limit.to_string(), "places": places.collect_vec(), "cells": cells.collect_vec() })
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The nodes, colours and firings that a page mentions, each written once.
+//!
+//! A *cell* is one colour of one place, and a *move* is a transition under one binding, with its rule on cells.
+//! In those terms every kind of net is the same to the script.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+use petrace_formats::{Model, Node};
+use petrace_model::{Firing, Net, NetMarking, PlaceId, TokenGame, Tokens, Value as Colour};
+use rustc_hash::FxBuildHasher;
+use serde_json::{Map, Value, json};
+
+use crate::words::Words;
+
+index_vec::define_index_type! {
+    pub(super) struct CellId = u32;
+}
+
+index_vec::define_index_type! {
+    pub(super) struct MoveId = u32;
+}
+
+pub(super) struct Vocabulary<'a> {
+    pub words: Words<'a>,
+    nodes: BTreeSet<Node>,
+    cells: IndexSet<(PlaceId, Colour), FxBuildHasher>,
+    firings: IndexSet<Firing, FxBuildHasher>,
+    /// One for each of `firings`.
+    moves: Vec<Value>,
+}
+
+impl<'a> Vocabulary<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self {
+            words: Words::new(model),
+            nodes: BTreeSet::new(),
+            cells: IndexSet::default(),
+            firings: IndexSet::default(),
+            moves: Vec::new(),
+        }
+    }
+
+    pub fn mention(&mut self, nodes: impl IntoIterator<Item = Node>) {
+        self.nodes.extend(nodes);
+    }
+
+    pub fn cell(&mut self, place: PlaceId, colour: Colour) -> CellId {
+        self.nodes.insert(Node::Place(place));
+        self.cells.insert_full((place, colour)).0.into()
+    }
+
+    pub fn move_of(&mut self, firing: &Firing) -> MoveId {
+        let (index, is_new) = self.firings.insert_full(firing.clone());
+        if is_new {
+            self.nodes.insert(Node::Transition(firing.transition));
+            let (text, arcs) = (self.words.one_firing(firing), self.arcs(firing));
+            self.moves.push(json!({ "transition": firing.transition.index(), "text": text, "arcs": arcs }));
+        }
+        index.into()
+    }
+
+    fn arcs(&mut self, firing: &Firing) -> Vec<Value> {
+        let net = &*self.words.model.net;
+        let mut arc =
+            |place, colour, least: Tokens, most: Option<Tokens>, take: Option<Tokens>, put: i128| {
+                let [most, take] = [most, take].map(|count| count.map(|count| count.to_string()));
+                json!([self.cell(place, colour).index(), least.to_string(), most, take, put.to_string()])
+            };
+        match net {
+            Net::Pt(net) => {
+                let connections = net.transitions[firing.transition].connections().iter();
+                connections
+                    .map(|each| {
+                        let window = net.window(each);
+                        let most = (window.most != Tokens::MAX).then_some(window.most);
+                        let take = (!each.reset).then_some(each.take);
+                        arc(each.place, Colour::DOT, window.least, most, take, each.put.into())
+                    })
+                    .collect()
+            }
+            Net::Coloured(net) => {
+                let transfers = net.transfers(firing).into_iter().flatten();
+                transfers
+                    .map(|each| {
+                        let put = i128::from(each.need) + each.effect;
+                        arc(each.place, each.colour, each.need, None, Some(each.need), put)
+                    })
+                    .collect()
+            }
+        }
+    }
+
+    /// The marking of the places mentioned so far.
+    pub fn tokens(&mut self, marking: &NetMarking) -> Value {
+        let mut holdings = self.words.model.net.holdings(marking);
+        holdings.retain(|holding| self.nodes.contains(&Node::Place(holding.place)));
+        let entries = holdings.into_iter();
+        entries
+            .map(|each| json!([self.cell(each.place, each.colour).index(), each.tokens.to_string()]))
+            .collect()
+    }
+
+    pub fn write_into(self, data: &mut Value) {
+        let model = self.words.model;
+        let (mut places, mut transitions) = (Map::new(), Map::new());
+        for node in self.nodes {
+            let (table, index) = match node {
+                Node::Place(place) => (&mut places, place.index()),
+                Node::Transition(transition) => (&mut transitions, transition.index()),
+            };
+            let words = json!({ "name": self.words.node(node), "position": model.label(node).position.0 });
+            table.insert(index.to_string(), words);
+        }
+        let cell = |(place, colour): &(PlaceId, Colour)| json!({ "place": place.index(), "colour": model.net.show_colour(*place, colour) });
+        data["places"] = places.into();
+        data["transitions"] = transitions.into();
+        data["cells"] = self.cells.iter().map(cell).collect();
+        data["moves"] = self.moves.into();
+    }
+}
