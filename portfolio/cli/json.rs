@@ -4,14 +4,22 @@ use petrace_formats::{Model, Node};
 use serde_json::{Map, Value, json};
 
 use crate::words::Words;
-use crate::{InputError, Outcome, Severity, Step, Trace};
+use crate::{InputError, Outcome, Step, Trace};
 
 pub(super) const FORMAT_VERSION: u32 = 1;
 
-/// JSON escapes only the first 32 control characters; a terminal obeys the others too.
 pub(super) fn to_text(value: &Value) -> String {
+    harmless(&format!("{value:#}"))
+}
+
+pub(super) fn to_line(value: &Value) -> String {
+    harmless(&value.to_string())
+}
+
+/// JSON escapes only the first 32 control characters; a terminal obeys the others too.
+fn harmless(json: &str) -> String {
     let mut text = String::new();
-    for character in format!("{value:#}").chars() {
+    for character in json.chars() {
         match character {
             '\u{7f}'..='\u{9f}' => text.push_str(&format!("\\u{:04x}", u32::from(character))),
             plain => text.push(plain),
@@ -41,12 +49,7 @@ pub(crate) fn outcome(outcome: &Outcome, model: Option<&Model>, stable: bool) ->
         "seconds": (!stable).then_some(outcome.seconds),
         "reason": outcome.reason,
         "assumptions": outcome.assumptions,
-        "severity": match outcome.severity {
-            Severity::Failure => "failure",
-            Severity::Undecided => "undecided",
-            Severity::Information => "information",
-            Severity::Fine => "fine",
-        },
+        "severity": outcome.severity.word(),
         "health": outcome.is_finding,
         "summary": outcome.summary,
         "explanation": outcome.explanation,
