@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use petrace_formats::{Diagnostic, Logic, Site};
-use petrace_model::{Fairness, FairnessKind, Query};
+use petrace_model::{Condition, Fairness, FairnessKind, Query};
 
 use crate::explain::{Detail, Explainer, advice};
 use crate::health::Findings;
@@ -86,11 +86,13 @@ impl Narrator {
         }
 
         let last = self.explainer.illustrate(&mut outcome, query, &closure);
-        // That a run to a bound's marking happens to end there says nothing.
-        let is_judged = matches!(outcome.verdict, Verdict::True | Verdict::False);
-        let is_stuck =
-            last.is_some_and(|last| is_judged && self.explainer.explain_standstill(&mut outcome, &last));
-        let ending = if is_stuck { ", as a run into a deadlock shows" } else { "" };
+        // A run to a goal that only counts tokens may just happen to end with nothing enabled.
+        let is_about_stopping = match query.goal() {
+            Some((goal, _)) => goal.atoms().any(|atom| !matches!(atom, Condition::AtMost(..))),
+            None => outcome.verdict == Verdict::False,
+        };
+        let is_stuck = last.is_some_and(|last| is_about_stopping && self.explainer.explain_standstill(&mut outcome, &last));
+        let ending = if is_stuck { ": this run ends in a deadlock" } else { "" };
         outcome.summary = match &outcome.verdict {
             Verdict::True => format!("{name} holds{ending}"),
             Verdict::False => format!("{name} does not hold{ending}"),
