@@ -15,3 +15,4 @@ mod random_races;
 mod subquestions;
 mod support;
 mod terminal;
+mod tutorial;
