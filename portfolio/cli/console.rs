@@ -162,7 +162,7 @@ impl Console {
         self.note(Status::BadInput);
     }
 
-    fn warn(&self, heading: &str, message: &str) {
+    pub fn warn(&self, heading: &str, message: &str) {
         self.progress.suspend(|| _ = writeln!(io::stderr(), "{heading}: {}", harmless(message)));
     }
 

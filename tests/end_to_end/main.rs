@@ -4,6 +4,7 @@ mod bad_input;
 mod ci_formats;
 mod commands;
 mod contest;
+mod convert;
 mod editor;
 mod examples;
 mod explanations;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use petrace_model::{ColouredNet, Comparison, Multiset, PlaceId, Sort, Term, TransitionId, Value, Variable};
 
-pub(super) struct Inscriptions<'a> {
+pub(crate) struct Inscriptions<'a> {
     net: &'a ColouredNet,
     variables: &'a [Variable],
 }

@@ -13,6 +13,7 @@ mod svg;
 
 pub use arcs::{NetArc, arcs};
 pub use arrange::arrange;
+pub(crate) use inscriptions::Inscriptions;
 pub use part::Neighbours;
 pub use states::svg_of_states;
 pub use svg::{svg, svg_of_part};

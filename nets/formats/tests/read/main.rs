@@ -12,6 +12,7 @@ mod statements;
 mod symmetric;
 mod text;
 mod text_nets;
+mod writers;
 
 use std::fmt::Debug;
 

@@ -169,7 +169,7 @@ impl Parser<'_, '_, '_, '_> {
         } else if self.scanner.dialect.is_lola() && self.scanner.eat_words(&["analyse"]) {
             self.lola_analysis()?
         } else {
-            // LoLA applies a net's fairness to every formula that can be read as LTL.
+            // Fairness applies only to LTL, and whoever wrote it into the net expects it to count.
             let is_fair =
                 self.scanner.dialect.is_lola() && !self.scanner.vocabulary.model.fairness.is_empty();
             self.temporal(if is_fair { Logic::Ltl } else { Logic::Ctl })?
