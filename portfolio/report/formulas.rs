@@ -19,11 +19,13 @@ pub(super) struct Phrase {
     binding: Binding,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Binding {
     Junction,
     Comparison,
-    Prefix,
+    /// Tools disagree on how far `AG` reaches, so before an infix operator it gets brackets.
+    Temporal,
+    Tight,
 }
 
 impl Phrase {
@@ -34,17 +36,26 @@ impl Phrase {
         Self { text, binding }
     }
 
-    fn at_least(self, binding: Binding) -> String {
-        if self.binding < binding { format!("({})", self.text) } else { self.text }
+    fn bracketed_if(self, loose: Binding) -> String {
+        if self.binding == Binding::Junction || self.binding == loose {
+            format!("({})", self.text)
+        } else {
+            self.text
+        }
     }
 
     fn after(self, operator: &str) -> Self {
-        Self::new(format!("{operator}{}", self.at_least(Binding::Prefix)), Binding::Prefix)
+        let binding = if operator == "!" && self.binding != Binding::Temporal {
+            Binding::Tight
+        } else {
+            Binding::Temporal
+        };
+        Self::new(format!("{operator}{}", self.bracketed_if(Binding::Comparison)), binding)
     }
 
     fn junction(operands: impl Iterator<Item = Self>, operator: &str) -> Self {
         let operands = operands.take(MOST_LETTERS);
-        Self::new(operands.map(|each| each.at_least(Binding::Comparison)).join(operator), Binding::Junction)
+        Self::new(operands.map(|each| each.bracketed_if(Binding::Temporal)).join(operator), Binding::Junction)
     }
 }
 
@@ -53,7 +64,7 @@ impl Writer<'_> {
     pub fn query(&self, query: &Query) -> Option<String> {
         let phrase = match query {
             Query::Ltl(formula, _) => self.ltl(formula).after("A "),
-            Query::Bound(sum) => Phrase::new(format!("bound({})", self.difference(sum)), Binding::Prefix),
+            Query::Bound(sum) => Phrase::new(format!("bound({})", self.difference(sum)), Binding::Tight),
             _ => self.ctl(&as_ctl(query)?),
         };
         Some(phrase.text)
@@ -95,7 +106,7 @@ impl Writer<'_> {
         if let Some((sum, relation, limit)) = comparison(condition) {
             return Phrase::new(self.compare(sum, relation, limit), Binding::Comparison);
         }
-        let word = |text: String| Phrase::new(text, Binding::Prefix);
+        let word = |text: String| Phrase::new(text, Binding::Tight);
         match condition {
             Condition::Not(inner) => self.condition(inner).after("!"),
             Condition::And(operands) => {

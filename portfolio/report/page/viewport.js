@@ -3,7 +3,7 @@
 import { button, element, onKeys, setAttributes } from "./dom.js";
 
 /** Pixels for a unit of the picture. */
-const SCALE = { least: 0.02, readable: 0.6, natural: 1.35, most: 4 };
+const SCALE = { least: 0.02, readable: 0.7, natural: 1.35, most: 4 };
 const ZOOM_STEP = 1.3;
 const PAN_PIXELS = 60;
 /** A node nearer to the edge than this counts as out of sight. */
@@ -67,7 +67,13 @@ export class Viewport {
   frame() {
     this.fit();
     if (this.view.scale < SCALE.readable * 0.75 && this.interest.length > 0) {
-      const { x, y } = spotOf(this.interest[0]);
+      const spots = this.interest.map(spotOf);
+      /** @type {(axis: "x" | "y", pixels: number) => number} The middle of those that fit in with the first. */
+      const middle = (axis, pixels) => {
+        const near = spots.map((spot) => spot[axis]).filter((at) => Math.abs(at - spots[0][axis]) < pixels / 2 / SCALE.readable);
+        return (Math.min(spots[0][axis], ...near) + Math.max(spots[0][axis], ...near)) / 2;
+      };
+      const [x, y] = [middle("x", this.element.clientWidth), middle("y", this.element.clientHeight)];
       /** @type {(wanted: number, from: number, size: number, pixels: number) => number} */
       const inside = (wanted, from, size, pixels) => {
         const slack = Math.max(0, size - pixels / SCALE.readable) / 2;

@@ -11,6 +11,8 @@ use crate::Point;
 
 const LIMITS: Limits = Limits { max_nodes: Some(800), max_edges: Some(1600), max_dummies: Some(5000) };
 const MOST_EDGES_WITH_CARE: usize = 150;
+/// A long, thin drawing is wrapped into rows that suit a window of this shape.
+const SCREEN_ASPECT: f64 = 3.0;
 const LAYER_GAP: f64 = 48.0;
 const NODE_GAP: f64 = 24.0;
 
@@ -42,7 +44,7 @@ pub(super) fn layered(cells: &[Cell], edges: &[(usize, usize)]) -> Layers {
 
 fn sugiyama(cells: &[Cell], edges: &[(usize, usize)]) -> Option<Layers> {
     let node = |cell: &Cell| {
-        let beside = ((cell.caption.x - cell.diameter) / 2.0 - LAYER_GAP / 3.0).clamp(0.0, LAYER_GAP / 2.0);
+        let beside = ((cell.caption.x - cell.diameter) / 2.0 - LAYER_GAP / 3.0).clamp(0.0, LAYER_GAP);
         let below = cell.caption.y + NODE_GAP;
         let margin = Margins { along_neg: beside, along_pos: beside, cross_neg: 0.0, cross_pos: below };
         graphlay::Node { size: Size::new(cell.diameter, cell.diameter), margin, ..Default::default() }
@@ -58,6 +60,7 @@ fn sugiyama(cells: &[Cell], edges: &[(usize, usize)]) -> Option<Layers> {
     let mut options = LayoutOptions::layered_default();
     options.effort = if edges.len() <= MOST_EDGES_WITH_CARE { Effort::Balanced } else { Effort::Fast };
     options.limits = LIMITS;
+    options.wrap.viewport_aspect = SCREEN_ASPECT;
     options.cycles.strategy = CycleStrategy::FollowFlow;
     options.routing.style = RoutingStyle::Diagonal;
     options.routing.port_sides = graphlay::PortSides::FacingOnly;

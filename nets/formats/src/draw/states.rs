@@ -23,8 +23,9 @@ pub fn svg_of_states(states: &[Vec<(String, usize)>]) -> String {
     let is_labelled = labels.len() <= MOST_EDGES_LABELLED;
     let caption = |label: &str| if is_labelled { Caption::of_edge(label) } else { Caption::default() };
     let cell = |(state, edges): (usize, &Vec<(String, usize)>)| {
-        let widest = edges.iter().map(|(label, _)| caption(label).size().x).fold(0.0, f64::max);
-        let caption = Point { x: widest + 4.0 * RADIUS, y: 0.0 };
+        let sizes = edges.iter().map(|(label, _)| caption(label).size());
+        let largest = sizes.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default();
+        let caption = Point { x: largest.x + 4.0 * RADIUS, y: 1.5 * largest.y };
         Cell { diameter: 2.0 * RADIUS, caption, starts: state == 0 }
     };
     // An edge and its opposite share one route.
