@@ -21,6 +21,7 @@
 mod catalogue;
 mod checked;
 mod cli;
+mod coverability;
 mod events;
 mod explain;
 mod graph;

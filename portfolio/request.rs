@@ -128,16 +128,21 @@ impl Request {
         Events::start(self, worker)
     }
 
+    /// The time and the bytes that it may take. A profile may allow less memory than the default.
+    pub(crate) fn limits(&self, most_memory: Option<u64>) -> (Duration, u64) {
+        let budget = || (System::current().available_memory() / 4 * 3).min(most_memory.unwrap_or(u64::MAX));
+        (self.time, self.memory.unwrap_or_else(budget))
+    }
+
     pub(crate) fn terms(&self, worker: WorkerCommand, started: Instant) -> Result<Terms, InputError> {
         let system = System::current();
         let planner = self.planner()?;
         let (low_priority, most_memory) = (planner.profile.low_priority, planner.profile.memory);
-        let budget = || (system.available_memory() / 4 * 3).min(most_memory.unwrap_or(u64::MAX));
         Ok(Terms {
             planner,
             started,
             deadline: started + self.time,
-            memory: self.memory.unwrap_or_else(budget),
+            memory: self.limits(most_memory).1,
             seed: self.seed,
             wants_traces: self.detail.traces > 0,
             worker: worker.low_priority(low_priority),

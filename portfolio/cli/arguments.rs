@@ -130,7 +130,7 @@ pub(super) fn profile(name: &Path) -> Result<Input, InputError> {
     built_in.map_or_else(|| Input::open(name), Ok)
 }
 
-fn parse_formula(text: &str) -> Result<String, &'static str> {
+pub(super) fn parse_formula(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("write a formula, such as 'AG !deadlock'") } else { Ok(text.to_owned()) }
 }
 

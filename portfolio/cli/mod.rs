@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod console;
 mod convert;
+mod ends;
 mod files;
 mod help;
 mod info;

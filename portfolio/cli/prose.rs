@@ -112,7 +112,7 @@ pub(crate) fn details(outcome: &Outcome) -> Vec<String> {
     lines
 }
 
-fn trace(trace: &Trace, growing: &[String]) -> Vec<String> {
+pub(super) fn trace(trace: &Trace, growing: &[String]) -> Vec<String> {
     let (stem, cycle) = trace.steps.split_at(trace.loop_start.unwrap_or(trace.steps.len()));
     let place = |(place, tokens): &(String, u64)| {
         if *tokens == 1 { place.clone() } else { format!("{place} = {tokens}") }
@@ -137,7 +137,7 @@ fn trace(trace: &Trace, growing: &[String]) -> Vec<String> {
 }
 
 /// A numbered line for each step, with what it changes.
-fn table(steps: &[Step], first: usize) -> Vec<String> {
+pub(super) fn table(steps: &[Step], first: usize) -> Vec<String> {
     let digits = (first + steps.len()).saturating_sub(1).to_string().len();
     let mut rows = Vec::new();
     steps

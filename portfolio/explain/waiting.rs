@@ -97,7 +97,7 @@ impl<'a> Standstill<'a> {
         sentences
     }
 
-    fn obstacle(&self, transition: TransitionId) -> String {
+    pub fn obstacle(&self, transition: TransitionId) -> String {
         let (words, net) = (self.words, &*self.words.model.net);
         let mut obstacles = Vec::new();
         let lacking = self.lacks(transition).map(|(place, need)| match (self.tokens[place], need) {

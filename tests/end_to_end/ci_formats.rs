@@ -61,8 +61,7 @@ fn junit_has_a_case_for_each_outcome() {
             _ => {}
         }
     }
-    let count =
-        |name: &str| elements.iter().filter(|element| *element == name).count();
+    let count = |name: &str| elements.iter().filter(|element| *element == name).count();
     assert_eq!(
         ["testsuite", "testcase", "failure", "error", "script"].map(count),
         [2, 7, 1, 1, 0],

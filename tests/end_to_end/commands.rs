@@ -27,7 +27,8 @@ fn counts_outgrow_64_bits() {
 #[test]
 fn a_billion_firings_are_folded_and_replayed() {
     let net = Sketch::of(&[("source", 3_000_000_000)], &[("pour", "source -> sink")]);
-    let (status, output) = Folder::new().with_net("big.pnml", &net).json(&["check", "big.pnml", "-q", "AG !deadlock"]);
+    let (status, output) =
+        Folder::new().with_net("big.pnml", &net).json(&["check", "big.pnml", "-q", "AG !deadlock"]);
     assert_eq!(status, 1);
     assert_eq!(output["results"][0]["trace"]["marking"], json!({ "sink": "3000000000" }));
 }
