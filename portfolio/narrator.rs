@@ -91,7 +91,8 @@ impl Narrator {
             Some((goal, _)) => goal.atoms().any(|atom| !matches!(atom, Condition::AtMost(..))),
             None => outcome.verdict == Verdict::False,
         };
-        let is_stuck = last.is_some_and(|last| is_about_stopping && self.explainer.explain_standstill(&mut outcome, &last));
+        let is_stuck = last
+            .is_some_and(|last| is_about_stopping && self.explainer.explain_standstill(&mut outcome, &last));
         let ending = if is_stuck { ": this run ends in a deadlock" } else { "" };
         outcome.summary = match &outcome.verdict {
             Verdict::True => format!("{name} holds{ending}"),

@@ -9,7 +9,8 @@ use std::process::Command;
 use crate::support::{Folder, PETRACE, Run};
 
 fn shell(folder: &Folder, script: &str) -> Run {
-    let path = format!("{}:{}", Path::new(PETRACE).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path =
+        format!("{}:{}", Path::new(PETRACE).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let mut command = Command::new("sh");
     command.args(["-c", &format!("exec 2>&1; {script}")]).current_dir(folder.0.path());
     command.env("PATH", path).env("PETRACE_STRICT", "1").env("LC_ALL", "C").output().unwrap().into()
@@ -32,7 +33,10 @@ fn the_tutorial_runs_as_written() {
         match language {
             "text" => folder = folder.with(block.lines().next().unwrap().strip_prefix("# ").unwrap(), block),
             "console" => assert_transcript(&folder, block),
-            _ => block.lines().map(|line| shell(&folder, line)).for_each(|run| assert!(run.status <= 1, "{}", run.stdout)),
+            _ => block
+                .lines()
+                .map(|line| shell(&folder, line))
+                .for_each(|run| assert!(run.status <= 1, "{}", run.stdout)),
         }
     }
     for written in ["order.html", "order.dot", "order.pnml", "results.xml", "results.sarif"] {
