@@ -2,6 +2,7 @@
 
 mod atoms;
 mod closure;
+mod convergence;
 mod effort;
 mod jobs;
 mod prover;
@@ -44,6 +45,15 @@ const ATOMS: Engine = Engine {
     ..STATE_EQUATION
 };
 
+const CONVERGENCE: Engine = Engine {
+    name: "convergence",
+    summary: "proves that every run ends, or that an atom of a formula changes only finitely often",
+    role: Role::Solver,
+    options: &[],
+    run: convergence::run,
+    ..ATOMS
+};
+
 const STRUCTURE: Engine = Engine {
     name: "structure",
     summary: "applies theorems on siphons and traps, free choice, marked graphs and state machines",
@@ -57,5 +67,5 @@ const STRUCTURE: Engine = Engine {
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {
-    vec![STATE_EQUATION, ATOMS, STRUCTURE]
+    vec![STATE_EQUATION, ATOMS, CONVERGENCE, STRUCTURE]
 }

@@ -2,6 +2,7 @@
 
 mod influence;
 mod packing;
+mod payoff;
 mod relaxation;
 mod stubborn;
 pub(crate) mod symmetric;
@@ -13,6 +14,7 @@ use petrace_toolbox::firing::{CompiledNet, Game};
 
 use crate::{ConditionId, CounterId, Semantics, Word};
 use packing::Packing;
+pub(crate) use payoff::Payoff;
 pub(crate) use relaxation::{Relaxation, Wish};
 pub(crate) use stubborn::StubbornSets;
 

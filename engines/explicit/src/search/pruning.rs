@@ -1,34 +1,16 @@
-//! Uses stubborn sets while they pay. Expanding a state in full is always sound, so they can rest at any time.
+//! Uses stubborn sets while they pay.
 
 use petrace_contract::{Session, Stop, Technique};
 
 use crate::Semantics;
 use crate::agenda::{Agenda, Aim};
-use crate::pt::StubbornSets;
-
-/// Stubborn sets are judged after each so many states.
-const TRIAL: u64 = 512;
-/// They pay if they prune half of the edges, or one for this much work, that of a full expansion included.
-const WORTHWHILE: u64 = 12;
-const LONGEST_REST: u64 = 64 * TRIAL;
+use crate::pt::{Payoff, StubbornSets};
 
 pub struct Pruning {
     sets: StubbornSets,
     aims: Vec<Aim>,
     random: fastrand::Rng,
-    record: Record,
-}
-
-#[derive(Default)]
-struct Record {
-    has_pruned: bool,
-    tried: u64,
-    enabled: u64,
-    pruned: u64,
-    work: u64,
-    /// The states still to expand in full, and how many the last rest was.
-    resting: u64,
-    last_rest: u64,
+    record: Payoff,
 }
 
 impl Pruning {
@@ -40,12 +22,12 @@ impl Pruning {
             sets,
             aims: Vec::new(),
             random: fastrand::Rng::with_seed(seed),
-            record: Record::default(),
+            record: Payoff::default(),
         })
     }
 
     pub fn start_round(&mut self) {
-        self.record = Record::default();
+        self.record = Payoff::default();
     }
 
     /// Whether any edge has been left out in this round.
@@ -62,9 +44,7 @@ impl Pruning {
         labels: &mut Vec<S::Label>,
     ) -> Result<(), Stop> {
         let record = &mut self.record;
-        let Some(game) = semantics.game().filter(|game| record.resting == 0 && game.enabled().len() > 1)
-        else {
-            record.resting = record.resting.saturating_sub(1);
+        let Some(game) = semantics.game().filter(|game| !record.rests() && game.enabled().len() > 1) else {
             return semantics.enabled(labels);
         };
         self.aims.clear();
@@ -85,21 +65,5 @@ impl Pruning {
         let work = self.sets.take_work();
         self.record.work += work;
         session.work(work)
-    }
-}
-
-impl Record {
-    fn note(&mut self, enabled: u64, kept: u64) {
-        self.has_pruned |= kept < enabled;
-        self.tried += 1;
-        self.enabled += enabled;
-        self.pruned += enabled - kept;
-        if self.tried == TRIAL {
-            let paid =
-                2 * self.pruned >= self.enabled || self.pruned * WORTHWHILE >= self.enabled + self.work;
-            let rest = if paid { 0 } else { (4 * self.last_rest).clamp(TRIAL, LONGEST_REST) };
-            let last_rest = rest.max(self.last_rest / 2);
-            *self = Self { has_pruned: self.has_pruned, resting: rest, last_rest, ..Self::default() };
-        }
     }
 }

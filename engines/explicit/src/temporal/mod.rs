@@ -48,7 +48,7 @@ pub const ENGINES: &[Engine] = &[
         name: "ltl",
         summary: "searches the product with an automaton for a fair run that violates an LTL formula",
         questions: &[QueryKind::Ltl, QueryKind::FairLtl],
-        options: &[ltl::RESTARTS],
+        options: &[ltl::RESTARTS, ltl::STUBBORN],
         run: dispatch::<ltl::Emptiness>,
         ..LABEL
     },

@@ -18,7 +18,7 @@ pub enum Class {
     Live,
     Reversible,
     Bounded,
-    /// LTL without `next`: the runs, up to stuttering.
+    /// LTL that cannot count steps: the runs, up to stuttering.
     Ltl,
     LtlWithNext,
     /// CTL without `next`: the branching of the runs, up to stuttering, and which of them can linger.
@@ -59,6 +59,7 @@ impl Class {
             }
             (_, QueryKind::FairLtl) => Self::Fairness,
             (_, QueryKind::Deadlock) => Self::Deadlock,
+            (Query::Reachable(goal), _) if asks_for_a_certain_deadlock(goal) => Self::Ctl,
             _ if atoms.any(|atom| *atom == Condition::Deadlock) => Self::CtlWithNext,
             (_, QueryKind::Reachability) => Self::Reachability,
             (_, QueryKind::Bound) => Self::Bound,
@@ -83,6 +84,11 @@ impl Class {
             Self::Reachability | Self::Bound | Self::OneSafe | Self::StableMarking | Self::QuasiLive
         )
     }
+}
+
+/// The rules for CTL keep each deadlock with its observed tokens, if not the moment at which it is reached.
+fn asks_for_a_certain_deadlock(goal: &Condition) -> bool {
+    matches!(goal, Condition::And(operands) if operands.contains(&Condition::Deadlock))
 }
 
 /// Whether each transition is a group of its own.

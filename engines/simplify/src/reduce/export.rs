@@ -1,7 +1,7 @@
 //! Handing the outcome of a reduction to the race, as a derived task.
 
-use petrace_contract::{Derivation, DerivedQuestion, Lift, Reduction, Stop};
-use petrace_model::{Net, PtNet, TransitionId};
+use petrace_contract::{Derivation, DerivedQuestion, Fact, Knowledge, Lift, Reduction, Stop};
+use petrace_model::{Condition, HashSet, Net, PtNet, Query, TransitionId};
 
 use super::net::WorkingNet;
 use super::numbering::Numbering;
@@ -22,7 +22,7 @@ impl WorkingNet {
 
 impl Reducer<'_> {
     /// `None` if nothing was gained.
-    pub fn derivation(&self) -> Result<Option<Derivation>, Stop> {
+    pub fn derivation(&self, knowledge: &Knowledge) -> Result<Option<Derivation>, Stop> {
         let numbering = Numbering::new(&self.net);
         let questions: Option<Vec<_>> =
             self.questions.iter().map(|question| numbering.question(question)).collect();
@@ -46,8 +46,44 @@ impl Reducer<'_> {
             lift: self.net.lift(self.net.transition_ids().collect(), fires_on.then(|| net.clone())),
             net: Some(Net::Pt(net)),
             questions,
-            facts: numbering.facts(),
+            facts: [numbering.facts(), self.facts_about_formulas(&numbering, knowledge)].concat(),
             techniques,
         }))
+    }
+
+    /// The parent's facts about the atoms that a temporal formula has observed throughout. Its rules keep which
+    /// of their combinations are reachable, and add no run.
+    fn facts_about_formulas(&self, numbering: &Numbering, knowledge: &Knowledge) -> Vec<Fact> {
+        fn atoms(query: &Query) -> impl Iterator<Item = &Condition> {
+            query.conditions().into_iter().flat_map(Condition::atoms)
+        }
+        let mut observed = HashSet::default();
+        for question in
+            self.questions.iter().filter(|each| matches!(each.query, Query::Ctl(_) | Query::Ltl(..)))
+        {
+            let asked = self.task.questions.iter().filter(|asked| asked.id == question.id);
+            let at_first: HashSet<_> = asked.flat_map(|asked| atoms(&asked.query)).collect();
+            observed.extend(atoms(&question.query).filter(|atom| at_first.contains(atom)));
+        }
+        if observed.is_empty() {
+            return Vec::new();
+        }
+        let is_kept = |condition: &Condition| match condition {
+            Condition::And(operands) if operands.contains(&Condition::Deadlock) => {
+                self.keeps_deadlocks
+                    && condition.atoms().all(|atom| *atom == Condition::Deadlock || observed.contains(atom))
+            }
+            Condition::Deadlock => self.keeps_deadlocks,
+            _ => condition.atoms().all(|atom| observed.contains(atom)),
+        };
+        let renumbered = |condition| {
+            Some(&condition).filter(|&each| is_kept(each)).and_then(|each| numbering.condition(each))
+        };
+        let carried = knowledge.about_conditions().filter_map(|fact| match fact {
+            Fact::Reachable(goal, truth) => Some(Fact::Reachable(renumbered(goal)?, truth)),
+            Fact::Converges(atom) => renumbered(atom).map(Fact::Converges),
+            _ => None,
+        });
+        carried.chain(knowledge.terminates.then_some(Fact::Terminates)).collect()
     }
 }

@@ -14,6 +14,7 @@ mod prover;
 mod question;
 mod reducer;
 mod rules;
+mod shortening;
 
 use itertools::Itertools;
 use petrace_contract::{Engine, OptionKind, OptionSpec, Role, Session, Stop, Task, Technique};
@@ -34,6 +35,12 @@ const EACH: OptionSpec = OptionSpec {
     kind: OptionKind::Flag { default: false },
 };
 
+const ONE_SIDED: OptionSpec = OptionSpec {
+    name: "one-sided",
+    summary: "take only the LTL formulas of which just one verdict survives the rules that shorten runs",
+    kind: OptionKind::Flag { default: false },
+};
+
 pub const ENGINE: Engine = Engine {
     name: "reduce",
     family: "simplify",
@@ -42,7 +49,7 @@ pub const ENGINE: Engine = Engine {
     questions: &QueryKind::ALL,
     accepts: NetFeature::EVERY_ARC,
     requires: &[],
-    options: &[EACH, prover::LINEAR],
+    options: &[EACH, ONE_SIDED, prover::LINEAR],
     cores: 1,
     techniques: &[Technique::QueryReduction],
     run: |task, session| reduce_by(RULES, task, session, &mut Firings::new()),
@@ -55,7 +62,9 @@ pub fn reduce_by(
     session: &mut Session,
     firings: &mut Firings,
 ) -> Result<(), Stop> {
-    let mut joint = Reducer::new(task, session, rules)?;
+    let one_sided = session.settings.options.flag(&ONE_SIDED);
+    let mut joint = Reducer::new(task, session, rules, one_sided)?;
+    let size_at_first = joint.net.size();
     joint.run(session, firings)?;
 
     let parties = parties(&joint.questions, session.settings.options.flag(&EACH));
@@ -76,6 +85,10 @@ pub fn reduce_by(
         joint.questions = staying;
         joint.run(session, firings)?;
     }
+    // A one-sided net races beside its parent, so it has to be worth the time.
+    if one_sided && joint.net.size() * 100 > size_at_first * NOTABLY_SMALLER {
+        return Ok(());
+    }
     send(&joint, session)
 }
 
@@ -90,7 +103,7 @@ fn parties(questions: &[OpenQuestion], each: bool) -> Vec<Vec<OpenQuestion>> {
 }
 
 fn send(reducer: &Reducer, session: &mut Session) -> Result<(), Stop> {
-    if let Some(derivation) = reducer.derivation()? {
+    if let Some(derivation) = reducer.derivation(session.knowledge())? {
         session.derive(derivation);
     }
     Ok(())

@@ -72,7 +72,7 @@ impl<'a> Numbering<'a> {
                 constants.max().map_or(Carry::Exact, Carry::NoLessThan)
             }
             Query::Count(Measure::MaxTokensPerMarking) => carry(constants.sum()),
-            _ => carry(question.offset),
+            _ => question.carry(),
         };
         Some(DerivedQuestion { question: Question { id: question.id, query: self.query(question)? }, carry })
     }

@@ -2,11 +2,12 @@
 
 use std::convert::Infallible;
 
+use petrace_contract::Carry;
 use petrace_model::{Condition, HashMap, PlaceId, Query, QuestionId, Sum, Tokens, TransitionId, Window};
 
 use super::Class;
 use super::net::{Fate, Interest, WorkingNet};
-use crate::rewrite::Known;
+use crate::rewrite::{Known, carry};
 
 #[derive(Clone)]
 pub struct OpenQuestion {
@@ -16,6 +17,14 @@ pub struct OpenQuestion {
     pub class: Class,
     /// What the parent's bound is larger by.
     pub offset: i128,
+    /// The one verdict that has to carry back, if the other need not.
+    pub only: Option<bool>,
+}
+
+impl OpenQuestion {
+    pub fn carry(&self) -> Carry {
+        self.only.map_or_else(|| carry(self.offset), Carry::Only)
+    }
 }
 
 type Guard = Vec<(PlaceId, Window)>;

@@ -8,6 +8,7 @@ use petrace_model::{Claim, Condition, Measure, Net, Query, Question, Trace, Witn
 use super::net::WorkingNet;
 use super::question::{Guards, OpenQuestion};
 use super::rules::{Effort, Lifting, Rule, Scope};
+use super::shortening::Shortening;
 use super::{Class, constant_conditions};
 use crate::rewrite::{Known, Rewritten, evidence, rewrite};
 
@@ -23,25 +24,38 @@ pub struct Reducer<'a> {
     pub techniques: BTreeSet<Technique>,
     /// Whether the parent may have firings left at a deadlock of this net.
     pub may_stop_short: bool,
+    /// Whether every rule that has fired preserves deadlocks.
+    pub keeps_deadlocks: bool,
+    shortening: Shortening,
     rules: &'a [Rule],
     guards: Guards,
 }
 
 impl<'a> Reducer<'a> {
-    pub fn new(task: &'a Task, session: &Session, rules: &'a [Rule]) -> Result<Self, Stop> {
-        let parent = task.pt_net()?;
-        let open = |Question { id, query }: &Question| OpenQuestion {
-            id: *id,
-            query: query.clone(),
-            class: Class::of(query, parent.transitions.len()),
-            offset: 0,
+    /// If it is `one_sided`, it takes just the questions of which one verdict would survive more rules.
+    pub fn new(task: &'a Task, session: &Session, rules: &'a [Rule], one_sided: bool) -> Result<Self, Stop> {
+        let (parent, mut shortening) = (task.pt_net()?, Shortening::default());
+        let open = |Question { id, query }: &Question| {
+            let only = if one_sided { Some(shortening.only_verdict(query)?) } else { None };
+            let class = Class::of(query, parent.transitions.len());
+            Some(OpenQuestion { id: *id, query: query.clone(), class, offset: 0, only })
         };
+        let questions: Vec<_> = task.questions.iter().filter_map(open).collect();
         let mut net = WorkingNet::new(parent, session.knowledge());
-        let questions: Vec<_> = task.questions.iter().map(open).collect();
         let guards = Guards::observe(&mut net, &questions);
         let mut techniques = BTreeSet::from([Technique::QueryReduction]);
         techniques.extend(net.has_dead_transition.then_some(Technique::StructuralReduction));
-        Ok(Self { task, net, questions, techniques, may_stop_short: false, rules, guards })
+        Ok(Self {
+            task,
+            net,
+            questions,
+            techniques,
+            may_stop_short: false,
+            keeps_deadlocks: true,
+            shortening,
+            rules,
+            guards,
+        })
     }
 
     /// Whether the net is no longer the parent.
@@ -98,6 +112,7 @@ impl<'a> Reducer<'a> {
             session.note_technique(Technique::StructuralReduction);
             self.techniques.insert(Technique::StructuralReduction);
             self.may_stop_short |= rule.lifting == Lifting::ThenFiresOn;
+            self.keeps_deadlocks &= rule.preserves.contains(&Class::Deadlock);
             self.net.deadlock_free &= rule.preserves.contains(&Class::Deadlock);
             classes.iter().for_each(|&class| *firings.entry((rule.name, class)).or_default() += count);
         }
@@ -121,7 +136,7 @@ impl<'a> Reducer<'a> {
         Ok(())
     }
 
-    fn review_question(&self, question: OpenQuestion, session: &mut Session) -> Option<OpenQuestion> {
+    fn review_question(&mut self, question: OpenQuestion, session: &mut Session) -> Option<OpenQuestion> {
         if let Some(claim) = self.by_structure(&question) {
             session.answer(question.id, claim, Proof::Theorem);
             return None;
@@ -132,12 +147,14 @@ impl<'a> Reducer<'a> {
             Rewritten::Open { query, offset } => {
                 // Liveness of groups stays in its class, even once the groups have become single transitions.
                 let is_grouped = matches!(query, Query::Live(_) | Query::QuasiLive(_));
-                let class =
-                    if is_grouped { question.class } else { Class::of(&query, self.net.transition_count) };
-                Some(OpenQuestion { id: question.id, query, class, offset: question.offset + offset })
+                let class = match is_grouped {
+                    true => question.class,
+                    false => self.shortening.class(&query, self.net.transition_count, question.only),
+                };
+                Some(OpenQuestion { query, class, offset: question.offset + offset, ..question })
             }
             Rewritten::Decided(claim) => {
-                let claim = crate::rewrite::carry(question.offset).to_parent(claim)?;
+                let claim = question.carry().to_parent(claim)?;
                 let asked = self.task.questions.iter().find(|asked| asked.id == question.id)?;
                 let evidence =
                     evidence(&asked.query, &claim, || self.run_to_start(&self.task.net, question.class));

@@ -9,6 +9,7 @@ mod equation;
 mod explicit_temporal;
 mod harness;
 mod linear;
+mod ltl;
 mod prefix;
 mod reduce;
 mod reference;

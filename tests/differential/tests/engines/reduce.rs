@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use crate::harness::{Campaign, audit, engine, seeds, task};
-use petrace_contract::{Derivation, Engine, Fact, Finding, Options, Session, Settings, Stop, Task};
+use petrace_contract::{Carry, Derivation, Engine, Fact, Finding, Options, Session, Settings, Stop, Task};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::{
@@ -16,6 +16,7 @@ use petrace_model::{
     PtNet, Query, QueryKind, Sum, Trace, Transition, Unit, UnitId, Units, Verdict, Witness,
 };
 use petrace_simplify::{Class, Firings, RULES, Rule, reduce_by};
+use petrace_toolbox::automaton::Stuttering;
 
 /// It fires on unbounded nets only, so it has a test of its own.
 const REFILLED: &str = "refilled places";
@@ -154,9 +155,9 @@ fn assert_fired_for_every_class(rule: &Rule, firings: &Firings) {
 #[test]
 fn each_rule_alone_preserves_each_class_that_it_declares() {
     let mut firings = Firings::new();
-    for seed in seeds(150) {
+    for seed in seeds(170) {
         let rng = &mut Rng::with_seed(seed);
-        let (net, graph) = nets::reducible(rng);
+        let (net, graph) = if seed % 170 < 150 { nets::reducible(rng) } else { nets::restless(rng) };
         let expected = oracle(&graph);
         for class in Class::ALL {
             let task = task(Net::Pt(net.clone()), questions(rng, &net, class));
@@ -209,6 +210,73 @@ fn the_engine_keeps_every_verdict_with_facts_and_mixed_questions() {
             );
         }
     }
+}
+
+/// Formulas with `next`, about few nodes, that stuttering treats as `wanted`.
+fn formulas_with_next(rng: &mut Rng, net: &PtNet, wanted: fn(Stuttering) -> bool) -> Vec<Query> {
+    let is_wanted = |query: &Query| {
+        let text = format!("{query:?}");
+        matches!(query, Query::Ltl(formula, _) if text.contains("Next") && !text.contains("Deadlock") && wanted(Stuttering::of(formula)))
+    };
+    let mut draw = Queries { rng, places: net.places.len().min(2), transitions: 1 };
+    std::iter::repeat_with(|| draw.query(QueryKind::Ltl)).filter(is_wanted).take(6).collect()
+}
+
+#[test]
+fn formulas_with_next_get_the_rules_that_their_verdicts_survive() {
+    let (mut firings, mut sides) = (Firings::new(), [0, 0]);
+    for seed in seeds(150) {
+        let rng = &mut Rng::with_seed(seed);
+        let (net, graph) = nets::reducible(rng);
+        let exact = task(Net::Pt(net.clone()), formulas_with_next(rng, &net, Stuttering::is_harmless));
+        check(rng, RULES, &exact, &oracle(&graph), &mut firings);
+
+        let queries = formulas_with_next(rng, &net, |kept| kept.keeps_truth != kept.keeps_violation);
+        let one_sided = task(Net::Pt(net), queries);
+        let options = Options::default().with("one-sided", true).with("each", rng.bool());
+        let findings = reduce().run_solo(&one_sided, Settings { options, ..Settings::default() }).findings;
+        audit(&one_sided, &findings, None, &oracle(&graph))
+            .unwrap_or_else(|failure| panic!("{failure}\n{one_sided:?}"));
+        for derived in derivations(&findings).flat_map(|each| &each.questions) {
+            let Carry::Only(verdict) = derived.carry else { panic!("{derived:?}") };
+            sides[usize::from(verdict)] += 1;
+        }
+    }
+    assert!(firings.contains_key(&("post-agglomeration", Class::Ltl)), "{firings:?}");
+    assert!(sides.iter().all(|&count| count > 10), "{sides:?}");
+}
+
+#[test]
+fn deadlocks_keep_their_observed_tokens_and_facts_follow_their_formulas() {
+    let (mut firings, mut carried) = (Firings::new(), 0);
+    for seed in seeds(200) {
+        let rng = &mut Rng::with_seed(seed);
+        let (net, graph) = nets::reducible(rng);
+        let class = [Class::Ltl, Class::Ctl][seed as usize % 2];
+        let formulas = questions(rng, &net, class);
+        let mut goals = vec![Condition::Deadlock];
+        for atom in formulas.iter().flat_map(Query::conditions).flat_map(Condition::atoms).take(6) {
+            let literal = if rng.bool() { atom.clone() } else { !atom.clone() };
+            goals.push(Condition::all([goals[rng.usize(..goals.len())].clone(), literal.clone()]));
+            goals.push(literal);
+        }
+        let asked = task(Net::Pt(net.clone()), goals.iter().cloned().map(Query::Reachable));
+        check(rng, RULES, &asked, &oracle(&graph), &mut firings);
+
+        let fact = |goal: &Condition| Fact::Reachable(goal.clone(), graph.satisfying(goal).contains(&true));
+        let informed = Task { facts: goals.iter().map(fact).collect(), ..task(Net::Pt(net), formulas) };
+        let findings = run(RULES, &informed, seed).0;
+        audit(&informed, &findings, None, &oracle(&graph))
+            .unwrap_or_else(|failure| panic!("{failure}\n{informed:?}"));
+        carried += derivations(&findings)
+            .flat_map(|each| &each.facts)
+            .filter(|fact| matches!(fact, Fact::Reachable(..)))
+            .count();
+    }
+    assert!(
+        firings.contains_key(&("pre-agglomeration", Class::Ctl)) && carried > 100,
+        "{carried}, {firings:?}"
+    );
 }
 
 /// A bounded net gets a place that never runs dry, so it keeps its verdicts.

@@ -3,6 +3,7 @@
 //! Everything is found on demand. Even the edges of one state are followed a few at a time, unless most of
 //! the states stored so far came to be needed: a depth-first search of a huge net never looks at the rest.
 
+mod chosen;
 mod cursor;
 
 use index_vec::IndexVec;
@@ -263,11 +264,17 @@ impl<S: Semantics> Graph<S> {
     #[inline(never)]
     fn follow_edges(&mut self, mut cursor: Cursor, wanted: usize, session: &mut Session) -> Result<(), Stop> {
         self.list_labels(cursor.state)?;
-        let row = &mut self.rows[cursor.row as usize..][..cursor.degree as usize];
+        let row = &self.rows[cursor.row as usize..][..cursor.degree as usize];
         self.chosen.clear();
         self.chosen
             .extend((0..row.len()).map(|_| cursor.step()).filter(|&position| row[position] == UNKNOWN));
         self.chosen.truncate(wanted.max(3 * (row.len() - self.chosen.len())));
+        self.follow_chosen(&cursor, session)
+    }
+
+    /// Follows the unknown edges at the positions in `chosen`. The state's labels have been listed.
+    fn follow_chosen(&mut self, cursor: &Cursor, session: &mut Session) -> Result<(), Stop> {
+        let row = &mut self.rows[cursor.row as usize..][..cursor.degree as usize];
         let choose = |_: &mut S, labels: &mut Vec<S::Label>| {
             labels.extend(self.chosen.iter().map(|&position| self.labels[position].clone()));
             Ok(())

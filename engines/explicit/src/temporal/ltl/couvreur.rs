@@ -4,6 +4,8 @@
 //! Under fairness such a component is only a candidate. It is examined when it closes, and also now and then
 //! while it grows, since on a large net it may never close.
 
+use std::num::NonZeroU32;
+
 use index_vec::{IndexVec, index_vec};
 use petrace_contract::{Session, Stop};
 use petrace_model::HashMap;
@@ -11,6 +13,7 @@ use petrace_toolbox::automaton::{AutomatonState, Marks, Valuation};
 
 use super::fair_cycle::Component;
 use super::product::{Pair, Product};
+use super::stubborn::{Reduction, Workshop};
 use crate::Semantics;
 use crate::temporal::graph::{Choice, Cursor, Graph};
 use crate::temporal::order::Order;
@@ -38,6 +41,23 @@ struct Frame {
     /// The automaton's edge that the cursor goes round with.
     edge: u32,
     valuation: Valuation,
+    /// How many edges of the graph a stubborn set has chosen, if it has.
+    chosen: Option<NonZeroU32>,
+}
+
+impl Frame {
+    #[inline]
+    fn rewind(&mut self) {
+        match self.chosen {
+            Some(count) => self.cursor.rewind_among(count.get()),
+            None => self.cursor.rewind_stuttering(),
+        }
+    }
+
+    #[inline]
+    fn chosen_count(&self) -> usize {
+        self.chosen.map_or(0, |count| count.get() as usize)
+    }
 }
 
 /// The first pair of a component that is still open.
@@ -55,36 +75,45 @@ pub struct Couvreur {
     open: Vec<Pair>,
     roots: Vec<Root>,
     last_examination: u64,
+    pub reduction: Option<Reduction>,
+    /// The chosen edges of the frames that have any, in the order of the path.
+    choices: Vec<Choice>,
 }
 
 impl Couvreur {
-    pub fn new(product: &Product, order: Order) -> Self {
+    pub fn new(product: &Product, order: Order, reduction: Option<Reduction>) -> Self {
         let numbers = index_vec![StateTable::default(); product.automaton.states.len()];
-        Self { order, numbers, path: Vec::new(), open: Vec::new(), roots: Vec::new(), last_examination: 0 }
+        let (path, open, roots, choices) = Default::default();
+        Self { order, numbers, path, open, roots, last_examination: 0, reduction, choices }
     }
 
     pub fn bytes(&self) -> usize {
         let stacks = size_of_val(&self.path[..]) + size_of_val(&self.open[..]) + size_of_val(&self.roots[..]);
-        stacks + self.numbers.iter().map(StateTable::bytes).sum::<usize>()
+        let reduction = size_of_val(&self.choices[..]) + self.reduction.as_ref().map_or(0, Reduction::bytes);
+        stacks + reduction + self.numbers.iter().map(StateTable::bytes).sum::<usize>()
     }
 
     /// Goes on for about `budget` units of work.
     pub fn resume<S: Semantics>(
         &mut self,
         product: &Product,
+        workshop: &mut Workshop,
         budget: u64,
         bytes_elsewhere: usize,
         graph: &mut Graph<S>,
         session: &mut Session,
     ) -> Result<Option<Outcome>, Stop> {
         let deadline = session.work_done().saturating_add(budget);
-        let mut outcome =
-            if self.path.is_empty() { self.enter(Pair::INITIAL, 0, product, graph, session)? } else { None };
+        let mut outcome = if self.path.is_empty() {
+            self.enter(Pair::INITIAL, 0, product, workshop, graph, session)?
+        } else {
+            None
+        };
         while outcome.is_none() && session.work_done() < deadline && session.is_open(product.question.id) {
             graph.leave_room(bytes_elsewhere + self.bytes(), session)?;
             let pause = deadline.min(session.work_done() + WORK_BETWEEN_CHECKS);
             while outcome.is_none() && session.work_done() < pause {
-                outcome = self.step(product, graph, session)?;
+                outcome = self.step(product, workshop, graph, session)?;
             }
         }
         Ok(outcome)
@@ -95,6 +124,7 @@ impl Couvreur {
     fn step<S: Semantics>(
         &mut self,
         product: &Product,
+        workshop: &mut Workshop,
         graph: &mut Graph<S>,
         session: &mut Session,
     ) -> Result<Option<Outcome>, Stop> {
@@ -102,10 +132,21 @@ impl Couvreur {
         let edges = &product.automaton.states[frame.state].edges;
         let edge = &edges[frame.edge as usize];
         let numbers = &self.numbers[edge.target];
-        while let Some(marking) = graph.advance(&mut frame.cursor, session)? {
+        let chosen = &self.choices[self.choices.len() - frame.chosen_count()..];
+        while let Some(marking) = match chosen {
+            [] => graph.advance(&mut frame.cursor, session)?,
+            _ => graph.advance_among(&mut frame.cursor, chosen),
+        } {
             let number = numbers.get(marking);
             if number == UNVISITED {
-                return self.enter(Pair { marking, state: edge.target }, edge.marks, product, graph, session);
+                return self.enter(
+                    Pair { marking, state: edge.target },
+                    edge.marks,
+                    product,
+                    workshop,
+                    graph,
+                    session,
+                );
             }
             if number != CLOSED {
                 let mut marks = edge.marks;
@@ -127,7 +168,7 @@ impl Couvreur {
             (frame.edge + 1..edges.len() as u32).find(|&at| edges[at as usize].guard.holds(frame.valuation));
         let Some(later) = later else { return self.leave(product, graph, session) };
         frame.edge = later;
-        frame.cursor.rewind_stuttering();
+        frame.rewind();
         session.work(1).map(|()| None)
     }
 
@@ -137,6 +178,7 @@ impl Couvreur {
         pair: Pair,
         entry_marks: Marks,
         product: &Product,
+        workshop: &mut Workshop,
         graph: &mut Graph<S>,
         session: &mut Session,
     ) -> Result<Option<Outcome>, Stop> {
@@ -156,9 +198,25 @@ impl Couvreur {
                 shortcut.map_or_else(|| self.way_to(None), |(choices, _)| choices),
             )));
         }
-        let mut cursor = graph.cursor(pair.marking, self.order, session)?;
-        cursor.rewind_stuttering();
-        self.path.push(Frame { cursor, state: pair.state, edge: edge as u32, valuation });
+        let cursor = graph.cursor(pair.marking, self.order, session)?;
+        let chosen = match &mut self.reduction {
+            Some(reduction) => reduction.choose(
+                (pair, valuation, &cursor),
+                &mut self.choices,
+                (product, workshop),
+                graph,
+                session,
+            )?,
+            None => None,
+        };
+        if chosen == Some(0) {
+            self.numbers[pair.state].set(pair.marking, CLOSED);
+            return Ok(None);
+        }
+        let chosen = chosen.and_then(NonZeroU32::new);
+        let mut frame = Frame { cursor, state: pair.state, edge: edge as u32, valuation, chosen };
+        frame.rewind();
+        self.path.push(frame);
         self.open.push(pair);
         let number = u32::try_from(self.open.len())
             .ok()
@@ -177,7 +235,9 @@ impl Couvreur {
         graph: &mut Graph<S>,
         session: &mut Session,
     ) -> Result<Option<Outcome>, Stop> {
-        let left = self.path.pop().map(|frame| Pair { marking: frame.cursor.state, state: frame.state });
+        let frame = self.path.pop();
+        self.choices.truncate(self.choices.len() - frame.as_ref().map_or(0, Frame::chosen_count));
+        let left = frame.map(|frame| Pair { marking: frame.cursor.state, state: frame.state });
         let Some(root) = self.roots.pop_if(|root| Some(self.open[root.number as usize - 1]) == left) else {
             return Ok(None);
         };

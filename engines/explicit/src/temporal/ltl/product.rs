@@ -1,10 +1,10 @@
 //! The product of the reachability graph and an automaton. A deadlock repeats for ever.
 
-use petrace_contract::{Session, Stop};
+use petrace_contract::{Knowledge, Session, Stop};
 use petrace_model::{Fairness, Question};
 use petrace_toolbox::automaton::{Automaton, AutomatonState, Edge, Marks, Strength, Valuation};
 
-use super::Translated;
+use super::{Translated, informed};
 use crate::temporal::graph::{Choice, Graph};
 use crate::temporal::groups::Groups;
 use crate::temporal::propositions::{PropositionId, Propositions};
@@ -36,6 +36,8 @@ pub struct Step {
 pub struct Product<'task> {
     pub question: &'task Question,
     pub automaton: Automaton,
+    /// As it is without any facts.
+    plain: Automaton,
     /// The graph's number for each of the automaton's propositions.
     pub propositions: Vec<PropositionId>,
     pub fairness: &'task [Fairness],
@@ -44,13 +46,21 @@ pub struct Product<'task> {
 
 impl<'task> Product<'task> {
     pub fn new(
-        Translated { question, fairness, mut automaton }: Translated<'task>,
+        Translated { question, fairness, automaton, plain }: Translated<'task>,
         shared: &mut Propositions,
     ) -> Self {
         let propositions =
-            automaton.propositions.drain(..).map(|condition| shared.number(condition)).collect();
+            automaton.propositions.iter().cloned().map(|condition| shared.number(condition)).collect();
         let fairness_groups = Groups::new(fairness.iter().map(|assumption| &assumption.transitions));
-        Self { question, automaton, propositions, fairness, fairness_groups }
+        Self { question, automaton, plain, propositions, fairness, fairness_groups }
+    }
+
+    /// Takes the facts into account. Returns whether that has made the automaton smaller.
+    pub fn learn(&mut self, knowledge: &Knowledge) -> bool {
+        let size =
+            |automaton: &Automaton| automaton.states.iter().map(|state| state.edges.len()).sum::<usize>();
+        let smaller = informed(&self.plain, knowledge).filter(|new| size(new) < size(&self.automaton));
+        smaller.map(|smaller| self.automaton = smaller).is_some()
     }
 
     /// What the pair's automaton state reads of its marking, which has been evaluated.

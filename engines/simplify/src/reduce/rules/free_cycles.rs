@@ -1,9 +1,11 @@
 //! Fuses hidden places among which single tokens can move freely, in every direction.
 //!
 //! Markings that differ only in how the tokens are spread over those places reach each other unseen, so they
-//! are equivalent. The moves become loops on the fused place, which keeps deadlocks and lingering. In a
-//! lifted run the tokens wait in one of the places, the root: each firing fetches what it needs from there,
-//! and sends back what it leaves.
+//! are equivalent, in CTL as in LTL without `next`. The moves become loops on the fused place, which keeps
+//! deadlocks and lingering.
+//!
+//! In a lifted run the tokens wait in one of the places, the root: each firing fetches what it needs from
+//! there, and sends back what it leaves.
 
 use std::collections::{BTreeMap, VecDeque};
 

@@ -1,7 +1,8 @@
 //! Fires a transition in the initial marking, as often as it ever can.
 //!
 //! It shares no input, drains a place that nothing refills, and adds only where more tokens do no harm. So
-//! it commutes with every other firing, and no question sees it happen.
+//! it commutes with every other firing, and no question sees it happen. It does so only finitely often, so
+//! neither LTL nor CTL can tell without `next`.
 
 use petrace_model::{Connection, PlaceId, Tokens};
 

@@ -1,12 +1,14 @@
 //! The reduction rules, after Berthelot; Thierry-Mieg; and Bønneland, Dyhr, Jensen, Johannsen and Srba.
 //!
 //! Each preserves its classes of question as far as they look at observed places only. A rule leaves alone
-//! any node with an arc that it is not sound for.
+//! any node with an arc that it is not sound for. One that declares [`Class::Ltl`] may take unseen steps out of
+//! runs, but must never add any: `shortening` relies on that.
 
 mod channel;
 mod composed_transitions;
 mod constant_places;
 mod dead_transitions;
+mod divergent_parts;
 mod dominated_transitions;
 mod duplicate_transitions;
 mod free_agglomeration;
@@ -50,6 +52,8 @@ pub const RULES: &[Rule] = &[
     post_agglomeration::WITH_CHOICE,
     pre_agglomeration::WITH_CHOICE,
     free_agglomeration::RULE,
+    divergent_parts::RULE,
+    divergent_parts::BY_A_LASSO,
     dominated_transitions::RULE,
     composed_transitions::RULE,
     partial_agglomeration::RULE,

@@ -1,8 +1,10 @@
 //! Berthelot's post-agglomeration: the consumers of a place fire right after its producers.
 //!
 //! A consumer needs nothing but this place, no question sees it fire, and what it adds disables nothing. So
-//! each run can be reordered to empty the place at once, and a marking with tokens there is no deadlock. With
-//! several consumers the choice between them is made earlier than before, which CTL can tell.
+//! each run can be reordered to empty the place at once, and a marking with tokens there is no deadlock. That
+//! only takes unseen steps out, and finitely many in a row, so LTL without `next` cannot tell. One consumer
+//! commutes with all else, which keeps the branching for CTL too.
+//! With several consumers the choice between them is made earlier than before, which CTL can tell.
 
 use petrace_model::PlaceId;
 

@@ -2,8 +2,8 @@
 //!
 //! A producer feeds this place only, from hidden inputs that are its alone. Once enabled it stays so, it
 //! disables nothing, no question sees it fire, and it cannot fire for ever on its own. So it commutes with
-//! all else, and even the branching of runs is kept. With several producers, one of them may be left without
-//! a consumer to follow it, so they do not keep their liveness.
+//! all else, which keeps the runs for LTL and even their branching for CTL, both without `next`. With several
+//! producers, one of them may be left without a consumer to follow it, so they do not keep their liveness.
 
 use petrace_model::{Connection, PlaceId};
 

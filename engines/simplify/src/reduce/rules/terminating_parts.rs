@@ -3,7 +3,8 @@
 //!
 //! Each removed transition drains some place, and no tokens flow round among them, so left alone they stop.
 //! They change nothing that a question or a remaining transition tests. So their firings are invisible steps
-//! that commute with all others, and the net before can stop wherever the sliced one does.
+//! that commute with all others, and the net before can stop wherever the sliced one does. That keeps the runs
+//! for LTL, and for CTL their branching too, as far as formulas without `next` can tell.
 
 use itertools::Either;
 use petrace_contract::{Session, Stop};
@@ -11,9 +12,9 @@ use petrace_model::{Connection, PlaceId, TransitionId};
 use petrace_toolbox::automaton::strongly_connected_components;
 
 use super::Class::{Bound, Ctl, Deadlock, Ltl, OneSafe, Reachability, StableMarking};
-use super::slicing::keep_influences;
+use super::slicing::{either_way, keep_influences};
 use super::{Effort, Lifting, Rule, Scope, WorkingNet};
-use crate::reduce::net::{Interest, may_raise};
+use crate::reduce::net::may_raise;
 
 pub const RULE: Rule = Rule {
     name: "terminating parts",
@@ -44,5 +45,5 @@ fn apply(net: &mut WorkingNet, _: &mut Session) -> Result<usize, Stop> {
         !net.arcs(transition).any(drains) || net.arcs(transition).filter(|arc| drains(arc)).any(on_a_cycle)
     };
     let lasting = net.transition_ids().filter(may_go_on).collect();
-    Ok(keep_influences(net, lasting, |interest| if interest.any() { Interest::BOTH } else { interest }))
+    Ok(keep_influences(net, lasting, either_way))
 }

@@ -37,6 +37,14 @@ pub fn reducible(rng: &mut Rng) -> (PtNet, Reference) {
     }
 }
 
+/// With a transition that is always enabled, and does nothing.
+pub fn restless(rng: &mut Rng) -> (PtNet, Reference) {
+    let (mut net, _) = reducible(rng);
+    net.transitions.push(Transition::default());
+    let graph = Reference::explore(&net, MOST_STATES).unwrap();
+    (net, graph)
+}
+
 struct Draft<'a> {
     rng: &'a mut Rng,
     places: Vec<Place>,

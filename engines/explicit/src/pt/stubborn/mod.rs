@@ -6,6 +6,8 @@
 //! enabled already and can be moved to the front. So firing members alone preserves the reachability of each
 //! goal and the maximum of each sum, for every kind of arc, and needs no proviso on cycles.
 
+mod runs;
+
 use index_vec::{IndexVec, index_vec};
 use petrace_contract::Knowledge;
 use petrace_model::{PlaceId, TransitionId};
@@ -97,12 +99,25 @@ impl StubbornSets {
 
     /// The enabled members of a stubborn set. No condition among the aims may hold.
     pub fn enabled_members(&mut self, game: &Game, aims: &[Aim], edition: u64) -> &[TransitionId] {
+        self.smallest_of(game, edition, |sets| sets.close(game, aims, |_| true))
+    }
+
+    /// The enabled members of the smallest set that `build` completes, or else all that are enabled.
+    fn smallest_of(
+        &mut self,
+        game: &Game,
+        edition: u64,
+        build: impl Fn(&mut Self) -> bool,
+    ) -> &[TransitionId] {
         self.influence.keep_up_with(edition);
         self.smallest.clear();
         self.smallest.extend(game.enabled());
         for attempt in 0..ATTEMPTS {
             (self.attempt, self.had_choice) = (attempt, false);
-            if self.build(game, aims) {
+            self.set.stamp += 1;
+            self.set.enabled.clear();
+            self.set.pending_disabled.clear();
+            if build(self) {
                 std::mem::swap(&mut self.smallest, &mut self.set.enabled);
             }
             if !self.had_choice || self.smallest.len() <= 1 {
@@ -117,15 +132,15 @@ impl StubbornSets {
         std::mem::take(&mut self.set.work) / 4
     }
 
-    /// Builds a set, unless it turns out no smaller than the smallest.
-    fn build(&mut self, game: &Game, aims: &[Aim]) -> bool {
-        self.set.stamp += 1;
-        self.set.enabled.clear();
-        self.set.pending_disabled.clear();
+    /// Completes the set, unless it turns out no smaller than the smallest, or an enabled member is not allowed.
+    fn close(&mut self, game: &Game, aims: &[Aim], is_allowed: impl Fn(TransitionId) -> bool) -> bool {
         let mut closed = 0;
         let mut aims = aims.iter();
         while self.set.enabled.len() < self.smallest.len() {
             if let Some(&transition) = self.set.enabled.get(closed) {
+                if !is_allowed(transition) {
+                    return false;
+                }
                 closed += 1;
                 self.add_conflicting(game, transition);
             } else if let Some(transition) = self.set.pending_disabled.pop() {
@@ -173,15 +188,22 @@ impl StubbornSets {
                 let candidates = if is_deadlock { game.enabled() } else { transitions };
                 self.set.work += candidates.len() as u64;
                 let enabled = candidates.iter().copied().filter(|&each| game.is_enabled(each));
-                let Some(key) = self.choose(enabled, |sets, each| sets.disabling_cost(game, each)) else {
-                    return;
-                };
-                for guard in &game.net().guards[key] {
-                    Direction::to_violate(guard)
-                        .for_each(|direction| self.add_movers(game, guard.place, direction));
-                }
+                self.add_disabling_one(game, enabled);
             }
         }
+    }
+
+    /// Chooses one of the transitions, and adds all that could disable it.
+    fn add_disabling_one(
+        &mut self,
+        game: &Game,
+        enabled: impl Iterator<Item = TransitionId>,
+    ) -> Option<TransitionId> {
+        let key = self.choose(enabled, |sets, each| sets.disabling_cost(game, each))?;
+        for guard in &game.net().guards[key] {
+            Direction::to_violate(guard).for_each(|direction| self.add_movers(game, guard.place, direction));
+        }
+        Some(key)
     }
 
     /// The cheapest at the first attempt, and any at the later ones.
