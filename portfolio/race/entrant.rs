@@ -34,8 +34,8 @@ pub(super) struct Entrant {
     pub leads: bool,
     /// Rises with each answer, and fades with each turn.
     pub momentum: f64,
-    /// A factor on its weight, below one while it works on subquestions.
-    pub discount: f64,
+    /// A factor on its weight while it asks subquestions, or works on them.
+    pub emphasis: f64,
     /// How many questions and facts it was last started with.
     pub started_with: (usize, usize),
     pub progress: Option<String>,
@@ -69,7 +69,7 @@ impl Entrant {
             used: Duration::ZERO,
             leads: false,
             momentum: 0.0,
-            discount: 1.0,
+            emphasis: 1.0,
             started_with: (0, 0),
             progress: None,
         }
@@ -87,7 +87,7 @@ impl Entrant {
     /// Its claim to time and memory. A worker on many questions counts for more than one on a single
     /// question, but not in proportion, since small tasks are the likelier to finish.
     pub fn weight(&self) -> f64 {
-        self.entry.share * self.discount * (1.0 + self.momentum) * (self.questions.len().max(1) as f64).sqrt()
+        self.entry.share * self.emphasis * (1.0 + self.momentum) * (self.questions.len().max(1) as f64).sqrt()
     }
 
     pub fn time_spent(&self, now: Instant) -> Duration {

@@ -18,7 +18,9 @@ use super::standing::Standing;
 use super::task::Task;
 
 /// What all subquestions together weigh, beside one question of the user's.
-const WEIGHT: f64 = 0.15;
+const WEIGHT: f64 = 0.1;
+/// A small share keeps an asker from starting early. Once it has asked, it should soon use the answers.
+const WEIGHT_OF_AN_ASKER: f64 = 4.0;
 /// Most races are over within this many first turns, and need no help.
 const TURNS_BEFORE_ASKING: u32 = 6;
 
@@ -27,6 +29,7 @@ struct Subquestion {
     task: Arc<Task>,
     goal: Condition,
     wanted_by: BTreeSet<QuestionId>,
+    asker: &'static str,
 }
 
 #[derive(Default)]
@@ -67,10 +70,13 @@ impl Race<'_> {
         question: QuestionId,
         goals: Vec<Condition>,
     ) {
-        let asker = self.entrants.get(&id).filter(|asker| asker.task.queries.contains_key(&question));
-        let Some(Entrant { task, .. }) = asker.filter(|_| !self.subquestions.contains(question)) else {
+        let asker = self.entrants.get_mut(&id).filter(|asker| asker.task.queries.contains_key(&question));
+        let Some(Entrant { task, entry, emphasis, .. }) =
+            asker.filter(|_| !self.subquestions.contains(question))
+        else {
             return;
         };
+        *emphasis = WEIGHT_OF_AN_ASKER;
         let Subquestions { waiting, racing, .. } = &mut self.subquestions;
         let is_known = |goal: &Condition| {
             let known = task.subject.known();
@@ -80,14 +86,28 @@ impl Race<'_> {
             let mut all = waiting.iter_mut().chain(racing.values_mut());
             match all.find(|each| each.is_about_the_net_of(task) && each.goal == goal) {
                 Some(same) => _ = same.wanted_by.insert(question),
-                None => waiting.push(Subquestion { task: task.clone(), goal, wanted_by: [question].into() }),
+                None => waiting.push(Subquestion {
+                    task: task.clone(),
+                    goal,
+                    wanted_by: [question].into(),
+                    asker: entry.engine.name,
+                }),
             }
         }
     }
 
     /// Turns the verdict on a subquestion, if it has one, into a fact.
     pub(super) fn close_subquestion(&mut self, question: QuestionId, verdict: Option<Verdict>) {
-        let Some(Subquestion { task, goal, .. }) = self.subquestions.racing.remove(&question) else { return };
+        let Some(Subquestion { task, goal, asker, .. }) = self.subquestions.racing.remove(&question) else {
+            return;
+        };
+        if verdict == Some(Verdict::Truth(true)) {
+            // That a marking is reachable gives the other simplifiers no reason to run again.
+            let others = self.entrants.values_mut().filter(|other| other.entry.engine.name != asker);
+            others
+                .filter(|other| Arc::ptr_eq(&other.task.subject, &task.subject))
+                .for_each(|other| other.started_with.1 += 1);
+        }
         match (goal, verdict) {
             (Condition::Deadlock, Some(Verdict::Truth(false))) => {
                 self.receive_fact(&task, Fact::DeadlockFree)
@@ -116,7 +136,7 @@ impl Race<'_> {
         let open = self.subquestions.racing.len().max(1) as f64;
         for entrant in self.entrants.values_mut().filter(|entrant| self.subquestions.occupy(entrant)) {
             entrant.leads = false;
-            entrant.discount = WEIGHT * (entrant.questions.len() as f64).sqrt() / open;
+            entrant.emphasis = WEIGHT * (entrant.questions.len() as f64).sqrt() / open;
             // The user's question is being unfolded too, and will ask again about the unfolding.
             if entrant.entry.engine.role == Role::Translator {
                 entrant.dismiss();

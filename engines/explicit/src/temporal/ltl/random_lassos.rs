@@ -6,19 +6,17 @@
 //!
 //! Half the walks follow plans toward the guards of the edges that the automaton has yet to take.
 
-use std::hash::BuildHasher;
-
 use fastrand::Rng;
 use petrace_contract::{Session, Stop, Task};
 use petrace_model::{Claim, HashMap, Net, Trace, Witness};
 use petrace_toolbox::automaton::{Automaton, AutomatonState, Edge, Strength, Valuation};
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::manner::{Chooser, Manner};
 use super::{Translated, prefix, translate};
+use crate::store::trimmed;
 use crate::temporal::compass::{Compass, Course};
-use crate::{Codes, ConditionId, Procedure, Semantics, Word};
+use crate::{ConditionId, Procedure, Semantics, Word};
 
 const FIRST_BUDGET: u64 = 1 << 7;
 const SHORTEST_WALK: u64 = 64;
@@ -101,9 +99,10 @@ struct Walker<'a, S: Semantics> {
     /// The valuation of each marking on the walk, all of which the frontier has read.
     word: Vec<Valuation>,
     frontier: Frontier,
-    /// The last position of each marking at which the automaton could accept, by the hash of its code.
+    /// The last position of each marking at which the automaton could accept, by its fingerprint.
     visits: HashMap<u64, usize>,
-    code: Codes,
+    /// Of the last marking that the walk may have had to go back to.
+    code: Vec<Word>,
 }
 
 impl<'a, S: Semantics> Walker<'a, S> {
@@ -170,12 +169,11 @@ impl<'a, S: Semantics> Walker<'a, S> {
                 prefix::refute(net, question, self.trace(&self.fired), self.semantics, session);
                 break;
             }
-            self.code.clear();
-            self.code.push_with(|words| self.semantics.encode(words))?;
             credit += 2;
             let position = self.fired.len();
             if distance == 0
-                && let Some(earlier) = self.visits.insert(FxBuildHasher.hash_one(self.code()), position)
+                && let Some(earlier) =
+                    self.visits.insert(self.semantics.fingerprint(&mut self.code)?, position)
                 && let Some(left) = credit.checked_sub(position - earlier + COST_OF_A_TEST)
             {
                 credit = left;
@@ -209,8 +207,11 @@ impl<'a, S: Semantics> Walker<'a, S> {
         let manner = if lapses { Manner::Uniform } else { style.manners[usize::from(distance == 0)] };
         let mut planned = if style.plans && !lapses { self.steer(session)? } else { None };
         let mut is_retry = false;
+        if self.may_go_astray(distance) {
+            self.encode()?;
+        }
         for attempt in 0..style.retries + 4 {
-            session.work(2 + self.code.word_count() as u64 / 16)?;
+            session.work(2 + self.code.len() as u64 / 16)?;
             let label = match planned.take() {
                 None => {
                     let is_retry = std::mem::replace(&mut is_retry, true);
@@ -230,9 +231,16 @@ impl<'a, S: Semantics> Walker<'a, S> {
                 }
                 return Ok(true);
             }
-            self.semantics.decode(self.code.iter().next().unwrap_or_default());
+            self.semantics.decode(&self.code);
         }
         Ok(false)
+    }
+
+    /// Whether the next marking could take the frontier further from acceptance.
+    fn may_go_astray(&self, distance: u32) -> bool {
+        let mut edges = self.frontier.iter().flat_map(|&state| &self.automaton.states[state].edges);
+        !edges
+            .any(|edge| edge.guard.support() == 0 && self.automaton.states[edge.target].distance <= distance)
     }
 
     /// A step toward the guard of an edge that brings the frontier a new state, or a mark.
@@ -280,21 +288,24 @@ impl<'a, S: Semantics> Walker<'a, S> {
         frontier.iter().map(|&state| self.automaton.states[state].distance).min()
     }
 
-    fn code(&self) -> &[Word] {
-        self.code.iter().next().unwrap_or_default()
+    fn encode(&mut self) -> Result<(), Stop> {
+        self.code.clear();
+        self.semantics.encode(&mut self.code)
     }
 
     fn trace(&self, labels: &[S::Label]) -> Trace {
         labels.iter().map(|label| self.semantics.firing(label)).collect()
     }
 
-    /// Reports the lasso that returns to `start`, unless it was only the hashes that matched.
+    /// Reports the lasso that returns to `start`, unless it was only the fingerprints that matched.
     fn report_lasso(&mut self, start: usize, session: &mut Session) -> Result<(), Stop> {
-        let (stem, cycle) = self.fired.split_at(start);
+        self.encode()?;
+        let at_the_end = std::mem::take(&mut self.code);
         self.semantics.restart();
-        stem.iter().try_for_each(|label| self.semantics.fire(label))?;
-        self.code.push_with(|words| self.semantics.encode(words))?;
-        if self.code.iter().all(|code| code == self.code()) {
+        self.fired[..start].iter().try_for_each(|label| self.semantics.fire(label))?;
+        self.encode()?;
+        if trimmed(&self.code) == trimmed(&at_the_end) {
+            let (stem, cycle) = self.fired.split_at(start);
             let lasso = Witness::Lasso { stem: self.trace(stem), cycle: self.trace(cycle) };
             session.answer(self.translated.question.id, Claim::truth(false), lasso);
         }

@@ -12,7 +12,7 @@ use index_vec::IndexVec;
 use petrace_contract::{Recipe, Session, Stop};
 use petrace_model::{HashMap, PlaceId, Tokens, TransitionId};
 
-use super::Class::{Bound, Ctl, Deadlock, Ltl, OneSafe, Reachability, StableMarking};
+use super::Class::{Bound, Ctl, Ltl, OneSafe, Reachability, StableMarking};
 use super::slicing::{either_way, influences};
 use super::{Effort, Lifting, Rule, Scope, WorkingNet};
 use crate::reduce::net::{Fate, may_lower};
@@ -23,7 +23,7 @@ const MOST_STEPS: usize = 128;
 
 pub const RULE: Rule = Rule {
     name: "ever-enabled parts",
-    preserves: &[Reachability, Bound, Deadlock, OneSafe, StableMarking, Ltl, Ctl],
+    preserves: &[Reachability, Bound, OneSafe, StableMarking, Ltl, Ctl],
     lifting: Lifting::AsItIs,
     effort: Effort::Medium,
     scope: Scope::Net(beside_a_free_transition),
