@@ -3,6 +3,7 @@
 //! A workflow net is often saved with no token, and Yasper's cases come from transitions. Both get one case to
 //! run here, and the model's assumptions say so.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -33,8 +34,8 @@ pub(super) enum Shape {
     Other,
 }
 
-/// `declared` are the user's own ends; `leftovers` are places that may hold anything at the end.
-pub(super) fn prepare(model: &mut Model, declared: &[Condition], leftovers: &[PlaceId]) -> Ends {
+/// `declared` are the user's own ends.
+pub(super) fn prepare(model: &mut Model, declared: &[Condition]) -> Ends {
     let end_of_cases = model.cases.clone().and_then(|cases| start_cases(model, &cases));
     let workflow = model.net.as_pt().map(|net| Flow::of(net).workflow(net));
     // ProM writes an empty final marking where the user has set none.
@@ -45,13 +46,13 @@ pub(super) fn prepare(model: &mut Model, declared: &[Condition], leftovers: &[Pl
 
     let shape = match workflow {
         Some(Ok(workflow)) => {
-            let (cases, natural_end) =
+            let (in_sink, natural_end) =
                 start_workflow(model, workflow, markings.is_empty() && conditions.is_empty());
             if markings.is_empty() && conditions.is_empty() {
                 markings.push(natural_end.clone());
             }
             Shape::Workflow {
-                finished: Condition::at_least(Sum::of([workflow.sink]), cases.into()),
+                finished: Condition::at_least(Sum::of([workflow.sink]), in_sink.into()),
                 sink: workflow.sink,
                 exact_end: Some(natural_end).filter(|end| conditions.is_empty() && markings == [end.clone()]),
             }
@@ -75,22 +76,30 @@ pub(super) fn prepare(model: &mut Model, declared: &[Condition], leftovers: &[Pl
     ];
     let others = others.into_iter().filter(|other| other.0).map(|other| other.1.to_owned());
     let described = markings.iter().map(in_words).chain(others).join(", or ");
-    let ends = markings.iter().map(|end| exactly(model, end, leftovers)).chain(conditions).collect_vec();
+    let ends = markings.iter().map(|end| exactly(model, end)).chain(conditions).collect_vec();
     Ends { proper: (!ends.is_empty()).then(|| Condition::any(ends)), described, shape }
 }
 
-pub(super) fn exactly(model: &Model, marking: &[(PlaceId, Tokens)], except: &[PlaceId]) -> Condition {
-    let is_listed = |place: &PlaceId| marking.binary_search_by_key(place, |each| each.0).is_ok();
-    let empty =
-        Sum::of(model.names.places.indices().filter(|place| !is_listed(place) && !except.contains(place)));
-    let marked = marking.iter().map(|&(place, tokens)| {
-        let holds = if except.contains(&place) { Condition::at_least } else { Condition::equals };
-        holds(Sum::of([place]), tokens.into())
-    });
+fn exactly(model: &Model, marking: &[(PlaceId, Tokens)]) -> Condition {
+    let is_unlisted = |place: &PlaceId| marking.binary_search_by_key(place, |each| each.0).is_err();
+    let empty = Sum::of(model.names.places.indices().filter(is_unlisted));
+    let marked = marking.iter().map(|&(place, tokens)| Condition::equals(Sum::of([place]), tokens.into()));
     Condition::all(marked.chain([Condition::at_most(empty, 0)]))
 }
 
-/// Marks the source if it is empty. Gives the number of cases, and the marking in which they have all ended.
+/// The end, or what would be the end if these places were empty.
+pub(super) fn apart_from(end: &Condition, leftovers: &[PlaceId]) -> Condition {
+    let Ok(emptied) = end.try_map_atoms(&mut |atom| {
+        let Condition::AtMost(sum, limit) = atom else { return Ok::<_, Infallible>(atom.clone()) };
+        let mut sum = sum.clone();
+        sum.places.retain(|term| !leftovers.contains(&term.0));
+        sum.colours.retain(|term| !leftovers.contains(&term.0));
+        Ok(Condition::at_most(sum, *limit))
+    });
+    Condition::any([end.clone(), emptied].into_iter().dedup())
+}
+
+/// Marks the source if it is empty. Gives the tokens in the sink once all cases have ended, and that whole marking.
 fn start_workflow(
     model: &mut Model,
     Workflow { source, sink }: Workflow,
@@ -119,7 +128,7 @@ fn start_workflow(
         }),
     ];
     model.assumptions.extend(assumptions.into_iter().flatten());
-    (cases, end)
+    (end.iter().filter(|each| each.0 == sink).map(|each| each.1).sum(), end)
 }
 
 /// Lets each emitor fire once, and gives the condition that nothing of those cases is left.

@@ -71,7 +71,7 @@ impl Desk<'_> {
         let worst = suspects.min_by_key(|each| self.verdict(each.1).is_none());
         // The places' own bounds tell allowed growth from the rest, and may show growth that nothing else did.
         let goes_by_places = match self.verdict(checkup.bounded) {
-            Some(_) => self.fails(checkup.bounded) && checkup.allows_growth() && !checkup.bounds.0.is_empty(),
+            Some(_) => self.fails(checkup.bounded) && checkup.allows_growth(),
             None => !unlimited.is_empty(),
         };
         let is_allowed = goes_by_places && worst.is_none();

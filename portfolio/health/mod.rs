@@ -21,7 +21,7 @@ use petrace_model::{
 };
 pub(crate) use steward::Steward;
 
-/// Beyond this many places, or transitions, they get no question each.
+/// Beyond this many places, or transitions, they get no question each, unless an allowance needs them told apart.
 const MOST_NODES_ASKED: usize = 10_000;
 /// A question about every place keeps the reductions from removing any. On a larger net than this, the bounds
 /// therefore wait until the failures are decided.
@@ -90,16 +90,18 @@ impl Asker {
         id
     }
 
-    fn never(&mut self, failure: Condition, allowed: Option<Condition>) -> Tolerant {
+    /// `strictly` is the failure as it would be if nothing were allowed.
+    fn never(&mut self, failure: Condition, strictly: Condition) -> Tolerant {
+        let differs = strictly != failure;
         Tolerant {
             required: self.ask(Query::Invariant(!failure)),
-            allowed: allowed.map(|each| self.ask(Query::Invariant(!each))),
+            allowed: differs.then(|| self.ask(Query::Invariant(!strictly))),
         }
     }
 
-    fn each(&mut self, nodes: usize, query: impl Fn(usize) -> Query) -> Series {
+    fn each(&mut self, nodes: usize, some_are_allowed: bool, query: impl Fn(usize) -> Query) -> Series {
         let start = self.first + self.questions.len();
-        let count = if nodes <= MOST_NODES_ASKED { nodes } else { 0 };
+        let count = if nodes <= MOST_NODES_ASKED || some_are_allowed { nodes } else { 0 };
         (0..count).for_each(|node| _ = self.ask(query(node)));
         Series(start..start + count)
     }
@@ -114,30 +116,28 @@ impl Checkup {
         let halts = places(|each| if let Allowance::Deadlock(place) = each { Some(*place) } else { None });
         let leftovers =
             places(|each| if let Allowance::Leftover(place) = each { Some(*place) } else { None });
-        let ends = ends::prepare(model, &declared.finals, &leftovers);
+        let ends = ends::prepare(model, &declared.finals);
         let marked = |places: &[PlaceId]| Condition::at_least(Sum::of(places.iter().copied()), 1);
         let proper = ends.proper.clone().unwrap_or(Condition::Constant(false));
-        let stuck = |and: Condition| Condition::all([Condition::Deadlock, !proper.clone(), and]);
+        let tidy_enough = ends::apart_from(&proper, &leftovers);
+        let may_stop = Condition::any([tidy_enough.clone(), marked(&halts)]);
+        let stuck = |end: &Condition| Condition::all([Condition::Deadlock, !end.clone()]);
 
         let net = &model.net;
         let mut asker = Asker { first: first.index(), questions: Vec::new() };
-        let never_stuck =
-            asker.never(stuck(!marked(&halts)), (!halts.is_empty()).then(|| stuck(marked(&halts))));
+        let never_stuck = asker.never(stuck(&may_stop), stuck(&proper));
         let bounded = asker.ask(Query::Bounded);
         let must_fire =
             model.names.transitions.indices().filter(|&each| !allowances.contains(&Allowance::Dead(each)));
         let all_fire = asker.ask(Query::QuasiLive(must_fire.map(|each| vec![each]).collect()));
-        let workflow = if let Shape::Workflow { finished, exact_end, .. } = &ends.shape {
-            let over = Ctl::State(Condition::any([proper.clone(), stuck(marked(&halts))]));
-            let can_finish =
-                Ctl::Globally(Quantifier::All, Ctl::Finally(Quantifier::Exists, over.into()).into());
-            let untidy = |proper: Condition| Condition::all([finished.clone(), !proper]);
-            let strictly =
-                exact_end.as_ref().map_or_else(|| !marked(&leftovers), |end| ends::exactly(model, end, &[]));
+        let workflow = if let Shape::Workflow { finished, .. } = &ends.shape {
+            let over =
+                Condition::any([tidy_enough.clone(), Condition::all([Condition::Deadlock, marked(&halts)])]);
+            let can_finish = Ctl::Finally(Quantifier::Exists, Ctl::State(over).into());
+            let untidy = |end: &Condition| Condition::all([finished.clone(), !end.clone()]);
             Some(Soundness {
-                can_finish: asker.ask(Query::Ctl(can_finish)),
-                finishes_cleanly: asker
-                    .never(untidy(proper.clone()), (!leftovers.is_empty()).then(|| untidy(strictly))),
+                can_finish: asker.ask(Query::Ctl(Ctl::Globally(Quantifier::All, can_finish.into()))),
+                finishes_cleanly: asker.never(untidy(&tidy_enough), untidy(&proper)),
             })
         } else {
             None
@@ -149,9 +149,14 @@ impl Checkup {
             workflow,
             live: asker.ask(GlobalProperty::Live.of(net)),
             reversible: asker.ask(Query::Reversible),
-            fires: asker
-                .each(net.transition_count(), |each| Query::Reachable(Condition::fireable([each.into()]))),
-            bounds: asker.each(net.place_count(), |each| Query::Bound(Sum::of([each.into()]))),
+            fires: asker.each(
+                net.transition_count(),
+                allowances.iter().any(|each| matches!(each, Allowance::Dead(_))),
+                |each| Query::Reachable(Condition::fireable([each.into()])),
+            ),
+            bounds: asker.each(net.place_count(), allows_growth(&allowances), |each| {
+                Query::Bound(Sum::of([each.into()]))
+            }),
             questions: asker.questions,
             ends,
             allowances,
@@ -182,10 +187,14 @@ impl Checkup {
     }
 
     fn allows_growth(&self) -> bool {
-        self.allowances.iter().any(|each| matches!(each, Allowance::Unbounded(_)))
+        allows_growth(&self.allowances)
     }
 
     fn query(&self, question: QuestionId) -> &Query {
         &self.questions[question.index() - self.never_stuck.required.index()].query
     }
+}
+
+fn allows_growth(allowances: &[Allowance]) -> bool {
+    allowances.iter().any(|each| matches!(each, Allowance::Unbounded(_)))
 }

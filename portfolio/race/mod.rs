@@ -163,7 +163,7 @@ pub(crate) async fn run(
 
     let mut next_tick = Instant::now() + TICK;
     let mut cut_off_because = None;
-    while cut_off_because.is_none() && race.goes_on() {
+    while cut_off_because.is_none() && (race.goes_on() || race.wakes_the_rest()) {
         race.record_turns();
         let wake = race.next_change_of_turns().map_or(next_tick, |change| change.min(next_tick));
         let last_moment = race.terms.deadline.checked_sub(race.dying_time()).unwrap_or(race.terms.started);

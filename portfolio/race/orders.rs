@@ -80,6 +80,16 @@ impl Orders {
 }
 
 impl Race<'_> {
+    /// When no engine is left: gives up what is awake, in case the dormant questions then get their turn.
+    pub(super) fn wakes_the_rest(&mut self) -> bool {
+        for question in self.standings.indices() {
+            if !self.orders.dormant.contains_key(&question) {
+                self.give_up_on(question, None);
+            }
+        }
+        self.goes_on()
+    }
+
     /// Carries out the orders that are due.
     pub(super) fn obey(&mut self) {
         let Some(root) = self.orders.root.clone() else { return };

@@ -83,8 +83,8 @@ impl<'a> Vocabulary<'a> {
                 let transfers = net.transfers(firing).into_iter().flatten();
                 transfers
                     .map(|each| {
-                        let put = i128::from(each.need) + each.effect;
-                        arc(each.place, each.colour, each.need, None, Some(each.need), put)
+                        let put = i128::from(each.window.least) + each.effect;
+                        arc(each.place, each.colour, each.window.least, None, Some(each.window.least), put)
                     })
                     .collect()
             }

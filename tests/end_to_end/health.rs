@@ -199,10 +199,20 @@ fn each_condition_of_soundness_is_named_when_it_fails() {
 fn allowed_leftovers_make_unsoundness_information() {
     let net = workflow(&[("go", "start -> a note"), ("read", "a note -> end"), ("skip", "a -> end")]);
     Health::of(&net, "", &[]).expect("sound", "false", "failure", &["one token in note left behind"]);
+    for declarations in ["allow leftover note", "final marking(end = 1)\nallow leftover note"] {
+        let health = Health::of(&net, declarations, &[]);
+        health.expect("no_deadlock", "false", "information", &["allowed"]);
+        assert_eq!(health.expect("sound", "false", "information", &["allowed"]).status, 0);
+    }
+    Health::of(&net, "final end >= 1\nallow leftover note", &[]).expect("sound", "true", "fine", &[]);
+}
+
+#[test]
+fn several_cases_resources_and_a_marked_sink_are_no_faults() {
+    let transitions = [("take", "start desk -> busy"), ("leave", "busy -> end desk")];
+    let net = Sketch::of(&[("start", 3), ("desk", 2), ("end", 1)], &transitions);
     assert_eq!(
-        Health::of(&net, "allow leftover note", &[])
-            .expect("sound", "false", "information", &["allowed"])
-            .status,
+        Health::of(&net, "", &[]).expect("sound", "true", "fine", &["3 cases", "desk are resources"]).status,
         0
     );
 }
