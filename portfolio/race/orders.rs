@@ -13,6 +13,8 @@ use super::referee::{Backing, REPLAYED, Ruling};
 use super::task::Task;
 use super::{Closure, Race};
 
+type Steering = Box<dyn FnMut(&Closure) -> Vec<Order> + Send>;
+
 /// What a race is about.
 pub(crate) struct Brief {
     pub net: Arc<Net>,
@@ -22,7 +24,7 @@ pub(crate) struct Brief {
     pub dormant: Vec<QuestionId>,
     /// What the caller's own runs show already.
     pub shown: Vec<(QuestionId, Ruling)>,
-    pub steward: Box<dyn FnMut(&Closure) -> Vec<Order> + Send>,
+    pub steward: Steering,
 }
 
 pub(crate) enum Order {
@@ -32,7 +34,7 @@ pub(crate) enum Order {
 }
 
 pub(super) struct Orders {
-    steward: Box<dyn FnMut(&Closure) -> Vec<Order> + Send>,
+    steward: Steering,
     dormant: BTreeMap<QuestionId, Query>,
     pending: Vec<(Instant, Order)>,
     /// Woken questions share its net and its facts, so they wait until it has been classified.
