@@ -47,13 +47,6 @@ impl Graph {
         }
     }
 
-    /// Expands states until none is left, or more than `most_states` are known.
-    pub fn explore(net: &Net, most_states: usize) -> Self {
-        let mut graph = Self::new(net);
-        while graph.state_count() <= most_states && graph.expand(net) {}
-        graph
-    }
-
     /// Finds the edges of one more state. False if none is left, or its firings are too many or overflow.
     pub fn expand(&mut self, net: &Net) -> bool {
         let source = self.edges.next_idx();

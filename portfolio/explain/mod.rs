@@ -16,7 +16,7 @@ mod waiting;
 
 use std::sync::Arc;
 
-use explorer::Explorer;
+pub(crate) use explorer::Explorer;
 use invariants::Invariants;
 pub(crate) use invariants::linear;
 pub(crate) use labelling::Labeller;

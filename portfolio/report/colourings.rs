@@ -52,8 +52,11 @@ pub(super) fn all(problem: &Problem, graph: &Graph, outcomes: &[&Outcome]) -> Va
     colourings.into()
 }
 
+/// The positions of the health check's findings that ask such a question.
 fn asking(outcomes: &[&Outcome], kinds: &[QueryKind]) -> Vec<usize> {
-    let asks = |outcome: &&Outcome| outcome.query.as_ref().is_some_and(|query| kinds.contains(&query.kind()));
+    let asks = |outcome: &&Outcome| {
+        outcome.is_finding && outcome.query.as_ref().is_some_and(|query| kinds.contains(&query.kind()))
+    };
     outcomes.iter().positions(asks).collect()
 }
 
@@ -69,7 +72,10 @@ fn health(problem: &Problem, outcomes: &[&Outcome]) -> Vec<Shade> {
         shades.extend([
             shade("is dead: stuck, or a proper end", Ctl::State(Condition::Deadlock)),
             shade("is a proper end", Ctl::State(end.clone())),
-            shade("can still end properly", can_reach(end.clone())),
+            Shade {
+                findings: asking(outcomes, &[QueryKind::Ctl]),
+                ..shade("can still end properly", can_reach(end.clone()))
+            },
         ]);
     }
     let transitions = problem.model.names.transitions.indices().take(MOST_SHADES);

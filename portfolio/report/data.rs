@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 use petrace_formats::draw::svg_of_states;
-use petrace_model::{Net, TokenGame};
 use serde_json::{Value, json};
 
 use super::pictures::Pictures;
 use super::vocabulary::Vocabulary;
 use super::{Layout, colourings, findings, game, race};
 use crate::Checked;
+use crate::explain::Explorer;
 use crate::graph::{Edge, Graph};
 
 const MOST_STATES_DRAWN: usize = 300;
@@ -16,6 +16,8 @@ const MOST_EDGES_DRAWN: usize = 1500;
 /// The token game of a coloured net is played on the explored graph, so that goes further.
 const MOST_STATES_PLAYED: usize = 2000;
 const MOST_EDGES_PLAYED: usize = 10_000;
+/// In the explorer's steps: a few tenths of a second.
+const WORK: usize = 30_000_000;
 
 pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
     let problem = &*checked.problem;
@@ -24,25 +26,31 @@ pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
     let mut vocabulary = Vocabulary::new(&problem.model);
     let mut pictures = Pictures::new(&problem.model, &mut vocabulary);
 
-    let game = game::rules(problem, &mut vocabulary);
-    let graph = match net {
-        _ if game.is_none() => Graph::new(net),
-        Net::Coloured(_) => explore(net, MOST_STATES_PLAYED, MOST_EDGES_PLAYED),
-        Net::Pt(_) if layout == Layout::Full => explore(net, MOST_STATES_DRAWN, MOST_EDGES_DRAWN),
-        Net::Pt(_) => Graph::new(net),
+    let explorer = Explorer::new(&problem.model.net, WORK);
+    let game = explorer.as_ref().and_then(|_| game::rules(problem, &mut vocabulary));
+    let is_wanted = game.is_some() && (layout == Layout::Full || net.as_coloured().is_some());
+    let graph = explorer.filter(|_| is_wanted).map(|mut explorer| {
+        let most = if net.as_pt().is_some() { MOST_STATES_DRAWN } else { MOST_STATES_PLAYED };
+        explorer.scan(|_, state| state.index() == most);
+        explorer.graph
+    });
+    let mut edge_count = 0;
+    let expanded = graph.iter().flat_map(|graph| graph.states().map_while(|state| graph.edges(state)));
+    let expanded = expanded.take_while(|edges| {
+        edge_count += edges.len();
+        edge_count <= MOST_EDGES_PLAYED
+    });
+    let expanded = expanded.collect_vec();
+    let is_small = |graph: &&Graph| {
+        graph.is_complete() && graph.state_count() <= MOST_STATES_DRAWN && edge_count <= MOST_EDGES_DRAWN
     };
-    let expanded = graph.states().map_while(|state| graph.edges(state)).collect_vec();
-    let is_drawn = layout == Layout::Full
-        && graph.is_complete()
-        && graph.state_count() <= MOST_STATES_DRAWN
-        && expanded.iter().map(|edges| edges.len()).sum::<usize>() <= MOST_EDGES_DRAWN;
-    let drawn = is_drawn.then(|| {
+    let drawn = graph.as_ref().filter(is_small).filter(|_| layout == Layout::Full).map(|graph| {
         let edge = |edge: &Edge| (vocabulary.words.one_firing(&edge.firing), edge.target.index());
         let states = expanded.iter().map(|edges| edges.iter().map(edge).collect()).collect_vec();
-        json!({ "svg": svg_of_states(&states), "colourings": colourings::all(problem, &graph, &outcomes) })
+        json!({ "svg": svg_of_states(&states), "colourings": colourings::all(problem, graph, &outcomes) })
     });
     let mut edge = |edge: &Edge| json!([vocabulary.move_of(&edge.firing).index(), edge.target.index()]);
-    let needed = expanded.iter().filter(|_| is_drawn || net.as_coloured().is_some());
+    let needed = expanded.iter().filter(|_| drawn.is_some() || net.as_coloured().is_some());
     let edges = needed.map(|edges| edges.iter().map(&mut edge).collect_vec()).collect_vec();
 
     let findings =
@@ -51,7 +59,7 @@ pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
         "file": problem.source.name(),
         "title": problem.model.title,
         "size": { "places": net.place_count(), "transitions": net.transition_count() },
-        "initial": vocabulary.tokens(&net.initial_marking()),
+        "initial": vocabulary.initial_tokens(),
         "pictures": pictures.finish(),
         "findings": findings,
         "game": game,
@@ -61,15 +69,4 @@ pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
     });
     vocabulary.write_into(&mut data);
     data
-}
-
-fn explore(net: &Net, most_states: usize, most_edges: usize) -> Graph {
-    let (mut graph, mut edges) = (Graph::new(net), 0);
-    for state in 0..most_states {
-        if edges > most_edges || !graph.expand(net) {
-            break;
-        }
-        edges += graph.edges(state.into()).map_or(0, <[Edge]>::len);
-    }
-    graph
 }

@@ -1,11 +1,8 @@
 //! What is drawn of a net: all of it, or of a large one the part that each finding is about.
 
-use std::collections::BTreeSet;
-
 use indexmap::IndexSet;
-use petrace_formats::draw::{Neighbours, svg, svg_of_part};
+use petrace_formats::draw::{Neighbours, initial_tokens, svg, svg_of_part};
 use petrace_formats::{Model, Node};
-use petrace_model::TokenGame;
 use rustc_hash::FxBuildHasher;
 use serde_json::{Value, json};
 
@@ -31,9 +28,9 @@ impl<'a> Pictures<'a> {
         if model.nodes().count() <= MOST_NODES_DRAWN && neighbours.pair_count() <= MOST_ARCS_DRAWN {
             vocabulary.mention(model.nodes());
         } else {
-            let holdings = model.net.holdings(&model.net.initial_marking());
-            let marked: BTreeSet<_> = holdings.iter().map(|holding| Node::Place(holding.place)).collect();
-            let part = neighbours.around(marked.into_iter().chain(model.nodes()).take(3), NODES_IN_A_PART);
+            let tokens = initial_tokens(&model.net);
+            let marked = tokens.indices().filter(|&place| tokens[place] > 0).map(Node::Place);
+            let part = neighbours.around(marked.chain(model.nodes()).take(3), NODES_IN_A_PART);
             vocabulary.mention(part.iter().copied());
             parts.insert(part);
         }

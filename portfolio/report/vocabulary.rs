@@ -3,15 +3,20 @@
 //! A *cell* is one colour of one place, and a *move* is a transition under one binding, with its rule on cells.
 //! In those terms every kind of net is the same to the script.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
+use petrace_formats::draw::initial_tokens;
 use petrace_formats::{Model, Node};
-use petrace_model::{Firing, Net, NetMarking, PlaceId, TokenGame, Tokens, Value as Colour};
+use petrace_model::{
+    ColouredNet, Firing, Holding, Net, NetMarking, PlaceId, TokenGame, Tokens, Value as Colour,
+};
 use rustc_hash::FxBuildHasher;
 use serde_json::{Map, Value, json};
 
 use crate::words::Words;
+
+const MOST_COLOURS_LISTED: usize = 5000;
 
 index_vec::define_index_type! {
     pub(super) struct CellId = u32;
@@ -91,14 +96,40 @@ impl<'a> Vocabulary<'a> {
         }
     }
 
-    /// The marking of the places mentioned so far.
+    /// The marking of the places mentioned so far. In a large one, the colours not mentioned are lumped together.
     pub fn tokens(&mut self, marking: &NetMarking) -> Value {
-        let mut holdings = self.words.model.net.holdings(marking);
-        holdings.retain(|holding| self.nodes.contains(&Node::Place(holding.place)));
-        let entries = holdings.into_iter();
-        entries
-            .map(|each| json!([self.cell(each.place, each.colour).index(), each.tokens.to_string()]))
-            .collect()
+        let holdings = self.words.model.net.holdings(marking);
+        let is_large = holdings.len() > MOST_COLOURS_LISTED && self.words.model.net.as_coloured().is_some();
+        let mut counts = BTreeMap::<_, u128>::new();
+        for Holding { place, colour, tokens } in holdings {
+            let cell = (place, colour);
+            let cell = if is_large && !self.cells.contains(&cell) { (place, other_colours()) } else { cell };
+            *counts.entry(cell).or_default() += u128::from(tokens);
+        }
+        self.listed(counts)
+    }
+
+    pub fn initial_tokens(&mut self) -> Value {
+        let net = &*self.words.model.net;
+        let colours = |net: &ColouredNet| {
+            net.places.iter().map(|place| net.most_colours(&place.initial)).fold(0, u128::saturating_add)
+        };
+        // If the page mentions a colour, the marking has been in memory before.
+        if self.cells.is_empty()
+            && net.as_coloured().is_some_and(|net| colours(net) > MOST_COLOURS_LISTED as u128)
+        {
+            let totals = initial_tokens(net).into_iter_enumerated();
+            return self.listed(totals.map(|(place, tokens)| ((place, other_colours()), tokens)).collect());
+        }
+        self.tokens(&net.initial_marking())
+    }
+
+    fn listed(&mut self, mut counts: BTreeMap<(PlaceId, Colour), u128>) -> Value {
+        counts.retain(|(place, _), tokens| *tokens > 0 && self.nodes.contains(&Node::Place(*place)));
+        let entry = |((place, colour), tokens): (_, u128)| {
+            json!([self.cell(place, colour).index(), tokens.to_string()])
+        };
+        counts.into_iter().map(entry).collect()
     }
 
     pub fn write_into(self, data: &mut Value) {
@@ -112,10 +143,22 @@ impl<'a> Vocabulary<'a> {
             let words = json!({ "name": self.words.node(node), "position": model.label(node).position.0 });
             table.insert(index.to_string(), words);
         }
-        let cell = |(place, colour): &(PlaceId, Colour)| json!({ "place": place.index(), "colour": model.net.show_colour(*place, colour) });
+        let cell = |(place, colour): &(PlaceId, Colour)| {
+            let shown = if *colour == other_colours() {
+                Some("…".to_owned())
+            } else {
+                model.net.show_colour(*place, colour)
+            };
+            json!({ "place": place.index(), "colour": shown })
+        };
         data["places"] = places.into();
         data["transitions"] = transitions.into();
         data["cells"] = self.cells.iter().map(cell).collect();
         data["moves"] = self.moves.into();
     }
+}
+
+/// Stands for all of a place's colours that have no cell of their own. No sort has an empty tuple.
+fn other_colours() -> Colour {
+    Colour::Tuple(Box::default())
 }

@@ -37,7 +37,7 @@ test("the health check colours it too, and a marking can be inspected", async ()
 });
 
 test("a finding opens the graph at its own formula, and an endless graph is not drawn", async () => {
-  const { page } = await check(["mutex.pnml", "-q", "AG !deadlock", "-q", "can_enter: AG EF fireable(enter1)"]);
+  const { page } = await check(["mutex.pnml", "-q", "can_enter: AG EF fireable(enter1)", "-q", "AG !deadlock"]);
   await press(page, "State graph", "tab");
   await page.getByRole("button", { name: /can_enter/ }).click();
   assert.match(await page.getByRole("option", { selected: true }).textContent(), /^AG EF fireable\(enter1\)/);

@@ -12,10 +12,12 @@ test("verdicts come worst first, and so do nets", async () => {
   const severities = () => page.locator(".findings li").evaluateAll((items) => items.map((item) => item.dataset.severity));
   assert.equal(await page.locator("h1").textContent(), "two-locks.pnml");
   assert.deepEqual(await severities(), ["failure", "fine"]);
+  assert.equal(await page.getByText("No problem was found.").count(), 0);
   await press(page, "Race", "tab");
   assert.match(await page.locator("tr.won", { hasText: results[3].engine }).first().textContent(), /AG !deadlock/);
   await page.getByRole("combobox", { name: "Net" }).selectOption({ index: 1 });
   assert.deepEqual(await severities(), ["fine", "fine"]);
+  await page.getByText("No problem was found.").waitFor();
 });
 
 test("everything works by keyboard", async () => {

@@ -72,3 +72,19 @@ fn formulas_are_shown_as_people_write_them() {
         assert_eq!(finding["formula"], finding["name"]);
     }
 }
+
+#[test]
+fn a_marking_of_many_colours_keeps_its_totals_in_a_small_page() {
+    let folder = Folder::new();
+    let five = std::fs::read_to_string(folder.path("philosophers.pnml")).unwrap();
+    let more: String =
+        (5..3000).map(|seat| format!("<feconstant id='more{seat}' name='s{seat}'/>")).collect();
+    let folder =
+        folder.with("many.pnml", five.replace("</cyclicenumeration>", &(more + "</cyclicenumeration>")));
+    for question in ["-qEF has_left >= 2", "-qtrue"] {
+        let report = report_on(&folder, &["many.pnml", question, "--time", "20s"]);
+        let counts = report["initial"].as_array().unwrap().iter().map(|entry| entry[1].as_str().unwrap());
+        assert_eq!(counts.map(|count| count.parse::<u64>().unwrap()).sum::<u64>(), 6000);
+        assert!(report["cells"].as_array().unwrap().len() < 100);
+    }
+}

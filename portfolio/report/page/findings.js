@@ -18,9 +18,10 @@ export function tallies(findings) {
 
 /**
  * @param {Finding[]} findings
+ * @param {number} first Open at the start.
  * @param {(index: number) => void} choose
  */
-export function findingList(findings, choose) {
+export function findingList(findings, first, choose) {
   const items = findings.map((finding, index) => {
     const { severity, summary, name, verdict } = finding;
     const words = element("span", {}, element("span", { class: "summary" }, summary), element("small", {}, `${name}: ${verdict}`));
@@ -40,7 +41,7 @@ export function findingList(findings, choose) {
       head.ariaExpanded = String(item.classList.toggle("open", index === chosen));
       body.hidden = index !== chosen;
     });
-  open(0);
+  open(first);
   return element("ul", { class: "findings" }, ...items.map(({ item }) => item));
 }
 

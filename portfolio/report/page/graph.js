@@ -7,6 +7,9 @@ import { exploredMarkings } from "./markings.js";
 import { Viewport } from "./viewport.js";
 import { markingList } from "./words.js";
 
+/** Up to here the colours of the whole graph tell more than a readable corner of it. */
+const MOST_STATES_AT_A_GLANCE = 100;
+
 /**
  * @param {Net} net
  * @param {number} finding
@@ -20,7 +23,7 @@ export function graphPanel(net, finding, playFrom) {
   const shades = net.graph.colourings.flatMap(({ shades, note }) => shades.map((shade) => ({ ...shade, note })));
   const viewport = new Viewport(net.graph.svg, "The reachability graph", (node) => inspect(Number(node.dataset.state)));
   const states = viewport.nodes;
-  viewport.interest = states;
+  if (states.length > MOST_STATES_AT_A_GLANCE) viewport.interest = states.slice(0, 1);
 
   /** @param {number} index */
   const paint = (index) => {

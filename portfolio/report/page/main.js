@@ -18,7 +18,9 @@ const content = element("main");
 
 /** @param {Net} net */
 function showNet(net) {
-  let finding = 0;
+  const isWell = ["fine", "information"].includes(net.findings[0]?.severity);
+  // Where all is well, the last finding says most: the health check ends with soundness.
+  let finding = isWell ? net.findings.length - 1 : 0;
   let gameStart = markingOf(net.initial);
   /** @param {Marking} marking */
   const playFrom = (marking) => {
@@ -31,7 +33,7 @@ function showNet(net) {
     [GAME]: () => gamePanel(net, net.findings.at(finding)?.picture ?? 0, gameStart),
     ...(!isCompact && { [GRAPH]: () => graphPanel(net, finding, playFrom), [RACE]: () => racePanel(net) }),
   });
-  const list = findingList(net.findings, (chosen) => {
+  const list = findingList(net.findings, finding, (chosen) => {
     finding = chosen;
     tabs.forget(TRACE, GRAPH);
     tabs.open(tabs.current === GRAPH ? GRAPH : TRACE);
@@ -45,7 +47,9 @@ function showNet(net) {
     element("p", { class: "pills" }, ...pills),
   ]);
   const credit = element("p", { class: "credit" }, `Checked by petrace ${report.version}`);
-  fill(content, [element("section", { class: "verdicts", "aria-label": "Verdicts" }, list, credit), tabs.element]);
+  const allClear = isWell && element("p", { class: "ending", "data-severity": "fine" }, "No problem was found.");
+  const verdicts = element("section", { class: "verdicts", "aria-label": "Verdicts" }, allClear, list, credit);
+  fill(content, [verdicts, tabs.element]);
 }
 
 function switchTheme() {

@@ -1,17 +1,20 @@
 //! A position for every node: the user's own, or else a layered layout.
 
 use itertools::Itertools;
-use petrace_model::{HashMap, HashSet, TokenGame};
+use petrace_model::{HashMap, HashSet};
 
 use super::arcs::{NetArc, arcs};
 use super::geometry::{RADIUS, Rectangle};
 use super::labels::Caption;
 use super::layered::{Cell, layered};
+use super::tokens::initial_tokens;
 use crate::{Drawing, Model, Node, Point};
 
 /// Beyond any canvas, and small enough to compute with.
 const FARTHEST: f64 = 1e7;
 const MARGIN: f64 = 60.0;
+/// Finding the nodes that overlap takes quadratic time.
+const MOST_NODES_PARTED: usize = 1000;
 
 /// Places every node. The file's own positions are kept, unless many are missing or lie on each other.
 pub fn arrange(model: &Model) -> Drawing {
@@ -44,13 +47,12 @@ pub(super) fn own_drawing(model: &Model) -> Option<Drawing> {
 
 /// Lays out these nodes with these arcs between them, in whole positive coordinates, as editors want them.
 pub(super) fn lay_out(model: &Model, nodes: &[Node], arcs: &[NetArc]) -> Drawing {
-    let marked = model.net.holdings(&model.net.initial_marking());
-    let marked: HashSet<_> = marked.iter().map(|holding| Node::Place(holding.place)).collect();
+    let tokens = initial_tokens(&model.net);
     let targets: HashSet<_> = arcs.iter().map(|arc| arc.ends().1).collect();
     let cell = |&node: &Node| Cell {
         diameter: 2.0 * RADIUS,
         caption: Caption::of_node(model, node).size(),
-        starts: marked.contains(&node) || !targets.contains(&node),
+        starts: matches!(node, Node::Place(place) if tokens[place] > 0) || !targets.contains(&node),
     };
     // The arcs between two nodes share one route, whichever way they point.
     let pairs = arcs.iter().dedup_by(|a, b| (a.place, a.transition) == (b.place, b.transition));
@@ -92,8 +94,25 @@ pub(super) fn roomy(model: &Model, mut drawing: Drawing) -> Drawing {
     };
     let sample = nodes.iter().zip(&centres).step_by(1 + nodes.len() / SAMPLES);
     let scales = sample.filter_map(wanted_scale).sorted_by(f64::total_cmp).collect_vec();
-    let scale = scales.get(scales.len() * 4 / 5).map_or(1.0, |scale| scale.max(0.75));
+    let percentile = |part: usize| scales.get(scales.len() * part / 100).copied().unwrap_or(1.0);
+    // A few nodes that nearly touch must not blow up all the rest.
+    let scale = percentile(80).min(2.0 * percentile(50)).max(0.75);
     let points = drawing.centres.values_mut().chain(drawing.bends.values_mut().flatten());
     points.for_each(|point| *point = *point * scale);
+    if nodes.len() <= MOST_NODES_PARTED {
+        part_overlapping(&nodes, &mut drawing);
+    }
     drawing
+}
+
+/// Moves each node down until it covers no earlier one.
+fn part_overlapping(nodes: &[Node], drawing: &mut Drawing) {
+    let mut taken: Vec<Point> = Vec::new();
+    for &node in nodes {
+        let centre = drawing.centres.entry(node).or_default();
+        while let Some(covered) = taken.iter().find(|&&other| (other - *centre).length() < 1.8 * RADIUS) {
+            centre.y = covered.y + 3.5 * RADIUS;
+        }
+        taken.push(*centre);
+    }
 }

@@ -10,6 +10,7 @@ mod markup;
 mod part;
 mod states;
 mod svg;
+mod tokens;
 
 pub use arcs::{NetArc, arcs};
 pub use arrange::arrange;
@@ -17,3 +18,4 @@ pub(crate) use inscriptions::Inscriptions;
 pub use part::Neighbours;
 pub use states::svg_of_states;
 pub use svg::{svg, svg_of_part};
+pub use tokens::initial_tokens;

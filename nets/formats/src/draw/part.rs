@@ -35,15 +35,16 @@ impl Neighbours {
     }
 
     /// At most `most` nodes, sorted: the seeds, the first ones first, and then whatever is nearest to them.
-    /// The seeds take at most half of the room, so that they are seen with what they are joined to.
+    /// The seeds take at most a fifth of the room, so that they are seen with what they are joined to.
     pub fn around(&self, seeds: impl IntoIterator<Item = Node>, most: usize) -> Vec<Node> {
-        let mut part = seeds.into_iter().unique().take(most.div_ceil(2)).collect_vec();
+        let mut part = seeds.into_iter().unique().take(most.div_ceil(5)).collect_vec();
         let mut seen: HashSet<_> = part.iter().copied().collect();
+        // A node with many neighbours must not crowd out those of the others.
+        let share = most / (part.len() + 1);
         let mut visited = 0;
         while visited < part.len() && part.len() < most {
-            // A node with many neighbours must not crowd out those of the others.
             let fresh = self.of(part[visited]).iter().filter(|&&next| seen.insert(next));
-            part.extend(fresh.take((most - part.len()).min(1 + most / 4)));
+            part.extend(fresh.take((most - part.len()).min(share)));
             visited += 1;
         }
         part.sort_unstable();

@@ -4,13 +4,14 @@
 //! kind as a class, and its position in the net as `data-place` or `data-transition`, so a page can animate it.
 
 use itertools::Itertools;
-use petrace_model::{ArcKind, HashMap, HashSet, TokenGame};
+use petrace_model::{ArcKind, HashSet};
 
 use super::arcs::{NetArc, arcs, arcs_of};
 use super::arrange::{lay_out, own_drawing, roomy};
 use super::geometry::{FAN, HALF_SIDE, RADIUS, Rectangle, bowed};
 use super::labels::{Caption, Obstacles, notes};
 use super::markup::{FAINT_INK, INK, arrow, document, escape, inscription, text};
+use super::tokens::initial_tokens;
 use crate::{Drawing, Model, Node, Point};
 
 /// The whole net with its initial marking, as a document of its own.
@@ -37,12 +38,9 @@ fn picture(model: &Model, nodes: &[Node], arcs: &[NetArc], drawing: &Drawing) ->
     nodes.iter().for_each(|node| obstacles.add_box(Rectangle::square(drawing.centres[node], RADIUS)));
     routes.iter().for_each(|route| obstacles.add_line(route));
 
-    let mut tokens = HashMap::<Node, u128>::default();
-    for holding in model.net.holdings(&model.net.initial_marking()) {
-        *tokens.entry(Node::Place(holding.place)).or_default() += u128::from(holding.tokens);
-    }
+    let tokens = initial_tokens(&model.net);
     let draw_node = |&node: &Node| {
-        let tokens = tokens.get(&node).copied().unwrap_or(0);
+        let tokens = if let Node::Place(place) = node { tokens[place] } else { 0 };
         node_element(model, node, drawing.centres[&node], tokens, &mut obstacles)
     };
     let nodes: String = nodes.iter().map(draw_node).collect();

@@ -50,6 +50,17 @@ fn the_files_own_positions_are_kept_unless_they_are_useless() {
 }
 
 #[test]
+fn two_nodes_that_nearly_touch_do_not_blow_up_the_picture() {
+    let mut model = model_of(families::counter(2));
+    let in_a_row = |(at, node): (usize, _)| (node, Point { x: (100.0 * at as f64).max(99.0), y: 0.0 });
+    model.drawing.centres = model.nodes().enumerate().map(in_a_row).collect();
+    let picture = svg(&model);
+    let width: usize = picture.split_once(" width=\"").unwrap().1.split('"').next().unwrap().parse().unwrap();
+    assert!(width < 200 * model.nodes().count(), "{width}");
+    assert_eq!(picture.matches(",0.0)\"").count(), model.nodes().count() - 1);
+}
+
+#[test]
 fn every_kind_of_arc_is_drawn_with_its_weight() {
     let mut sketch = Sketch::of(&[("a", 12)], &[("t", "a*2 b?3 c?-4 d! -> a*5")]);
     sketch.net.places[0].capacity = Some(99);
