@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use petrace_config::Entry;
-use petrace_contract::{Derivation, Fact, News, Role};
+use petrace_contract::{Derivation, Fact, News, Role, Technique};
 use petrace_model::QuestionId;
 use petrace_strategies::{Features, PlannedEntry};
 
@@ -120,9 +120,12 @@ impl Race<'_> {
                     continue;
                 }
                 let old = &entrant.task;
+                // A diagram costs the same whatever is asked of it, but a search gains by a shorter formula.
+                let searches = !entrant.entry.engine.techniques.contains(&Technique::DecisionDiagrams);
                 let easier = task.subject.size as f64 <= old.subject.size as f64 * SHRINKAGE_WORTH_A_RESTART
                     || old.queries.get(&question).is_some_and(|old| {
-                        old.kind() != query.kind() || query.conditions().len() < old.conditions().len()
+                        old.kind() != query.kind()
+                            || searches && query.conditions().len() < old.conditions().len()
                     });
                 // One diagram or graph may be about to answer many questions at once.
                 let serves_many_more = entrant.questions.len() > 2 * task.queries.len();

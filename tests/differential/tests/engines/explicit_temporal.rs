@@ -122,6 +122,14 @@ fn random_lassos_close_cycles_among_countless_markings() {
 }
 
 #[test]
+fn random_lassos_prepare_for_what_is_read_some_steps_later() {
+    let mut sketch = families::mutex(200);
+    let all_wait = Condition::all([3, 50, 120].map(|each| marked(&mut sketch, &format!("waiting{each}"), 1)));
+    let not_so_soon = (0..3).fold(Ltl::State(!all_wait), |formula, _| Ltl::Next(formula.into()));
+    assert_eq!(decides("lasso", &sketch.net, &[(Query::Ltl(not_so_soon, Vec::new()), false)]), 1);
+}
+
+#[test]
 fn plans_lead_both_logics_to_a_marking_that_chance_would_never_find() {
     let mut sketch = families::mutex(60);
     let waiting: Vec<_> = (0..60).map(|each| marked(&mut sketch, &format!("waiting{each}"), 1)).collect();

@@ -48,6 +48,20 @@ impl Procedure for RandomLassos {
     }
 }
 
+/// An edge that reads nothing, as those of a `next` do, only gives the walk a step to prepare for a later one.
+fn first_hurdle(
+    automaton: &Automaton,
+    next: (AutomatonState, usize),
+    random: &mut Rng,
+) -> (AutomatonState, usize) {
+    let after = |&(state, edge): &(AutomatonState, usize)| {
+        let Edge { ref guard, target, .. } = automaton.states[state].edges[edge];
+        let later = random.choice(0..automaton.states[target].edges.len())?;
+        (guard.support() == 0 && target != state).then_some((target, later))
+    };
+    std::iter::successors(Some(next), after).take(automaton.states.len()).last().unwrap_or(next)
+}
+
 /// The states that the automaton can be in.
 type Frontier = SmallVec<[AutomatonState; 8]>;
 
@@ -258,9 +272,8 @@ impl<'a, S: Semantics> Walker<'a, S> {
                 is_progress && !self.frontier.contains(&target)
                     || marks != 0 && states[source].strength == Strength::Strong
             });
-            let Some(chosen @ (state, edge)) = useful.min_by_key(|_| self.random.u32(..)) else {
-                return Ok(None);
-            };
+            let Some(next) = useful.min_by_key(|_| self.random.u32(..)) else { return Ok(None) };
+            let chosen @ (state, edge) = first_hurdle(self.automaton, next, self.random);
             let watch = || self.semantics.watch(&self.automaton.condition(&states[state].edges[edge].guard));
             self.course = Some(Course::new(*self.aims.entry(chosen).or_insert_with(watch), 0));
         }
