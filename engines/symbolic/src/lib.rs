@@ -38,7 +38,7 @@ const SATURATION: Engine = Engine {
     options: &[order::ORDER, order::GROUPING, order::WIDTH],
     cores: 1,
     techniques: &[Technique::DecisionDiagrams],
-    run: |task, session| run(task, session, |net, rules, clock| trials::explore(net, rules, clock)),
+    run: |task, session| run(task, session, trials::explore),
 };
 
 const MANY: OptionSpec = OptionSpec {

@@ -19,6 +19,8 @@ const LAGS: [usize; 8] = [0, 1, 2, 2, 3, 3, 4, 4];
 /// The rounds begin with enough doublings for the lowest rung to have a turn.
 const FIRST_ROUND: usize = 4;
 const FIRST_PROPOSALS: usize = 3;
+/// In rounds.
+const LONG_LEAD: usize = 3;
 const LEAST_TURN: u64 = 1 << 12;
 /// When this many leaders have filled the memory, another is unlikely to fit.
 const MOST_FAILURES: usize = 3;
@@ -26,6 +28,8 @@ const MOST_FAILURES: usize = 3;
 struct Trial<'a> {
     forest: Forest<'a>,
     exploration: Exploration,
+    /// How many trials began before it.
+    number: usize,
     /// Its progress after each turn. Each turn doubles its work.
     magnitudes: Vec<f64>,
 }
@@ -41,10 +45,14 @@ struct Ladder<'a, 'clock, 'link> {
     leaps: Vec<Vec<Effect>>,
     clock: &'a Clock<'clock, 'link>,
     initial: Marking,
+    has_colours: bool,
     memory: usize,
     first_turn: u64,
     round: usize,
+    /// The round in which the top rung last changed hands.
+    led_since: usize,
     failures: usize,
+    entered: usize,
     /// The most promising first.
     trials: Vec<Trial<'a>>,
 }
@@ -65,9 +73,14 @@ pub fn explore_digits<'a>(
     many: u64,
     clock: &'a Clock,
 ) -> Result<StateSpace<'a>, Stop> {
+    let few = || Stop::declined("no place seems to hold many tokens");
+    // Bounds take long to find, and are loose. Tokens seldom pile up where no place and no arc has several.
+    let changes = rules.changing().flatten().map(|effect| effect.change);
+    if changes.map(|change| change.put.max(net.places[change.place].initial)).fold(0, u64::max) < many / 2 {
+        return Err(few());
+    }
     let structure = Structure::new(net, rules, &clock.session());
-    let digits =
-        Digits::new(&structure, many).ok_or_else(|| Stop::declined("no place seems to hold many tokens"))?;
+    let digits = Digits::new(&structure, many).ok_or_else(few)?;
     check_height(net.places.len() * digits.count)?;
     let orders = Orders::new(&structure, Some(&digits), &clock.session());
     race(net, rules, orders, leaps(rules, &digits), clock)
@@ -90,10 +103,13 @@ fn race<'a>(
         leaps,
         clock,
         initial: net.initial_marking(),
+        has_colours: net.origins.is_some(),
         memory: clock.session().settings.memory,
         first_turn: LEAST_TURN.max((net.places.len() + net.connections().count()) as u64),
         round: FIRST_ROUND,
+        led_since: FIRST_ROUND,
         failures: 0,
+        entered: 0,
         trials: Vec::new(),
     };
     loop {
@@ -120,10 +136,15 @@ impl<'a> Ladder<'a, '_, '_> {
         // The first orders are worth more care than those that only might displace them.
         let (proposals, effort) = match self.round {
             FIRST_ROUND => (FIRST_PROPOSALS, self.work_after(FIRST_ROUND)),
-            round => (1, self.work_after(round - 1)),
+            round => (1, self.work_after(round - self.lag(1))),
         };
-        for _ in 0..proposals {
-            let proposed = orders.propose(effort, &mut self.clock.session())?;
+        // The colours of an unfolding often give the best order, and cost nothing.
+        let wildcard_turn = if self.has_colours { 0 } else { proposals };
+        for turn in 0..=proposals {
+            let proposed = match turn == wildcard_turn {
+                true => orders.wildcard(&mut self.clock.session())?,
+                false => orders.propose(effort, &mut self.clock.session())?,
+            };
             self.trials.truncate(LAGS.len() - proposed.len());
             for order in proposed {
                 self.enter(&order)?;
@@ -135,6 +156,11 @@ impl<'a> Ladder<'a, '_, '_> {
         Ok(None)
     }
 
+    /// The longer one trial leads, the less likely the others are to pass it.
+    fn lag(&self, rung: usize) -> usize {
+        LAGS[rung] + usize::from(rung > 0 && self.round >= self.led_since + LONG_LEAD)
+    }
+
     /// The work of a trial whose first turn was doubled this often.
     fn work_after(&self, doublings: usize) -> u64 {
         self.first_turn.saturating_mul(2u64.saturating_pow(doublings as u32))
@@ -143,19 +169,23 @@ impl<'a> Ladder<'a, '_, '_> {
     fn enter(&mut self, order: &Order) -> Outcome<()> {
         let mut forest = Forest::new(order, self.clock);
         let exploration = forest.start_exploration(self.rules.changing(), &self.leaps)?;
-        self.trials.push(Trial { forest, exploration, magnitudes: Vec::new() });
+        self.trials.push(Trial { forest, exploration, number: self.entered, magnitudes: Vec::new() });
+        self.entered += 1;
         Ok(())
     }
 
     /// Gives the trial on this rung, if any, the turns that are due to it there, and on each rung that it earns.
     fn climb(&mut self, mut rung: usize) -> Outcome<Finished<'a>> {
         while let Some(turns) = self.trials.get(rung).map(|trial| trial.magnitudes.len()) {
-            if turns + LAGS[rung] > self.round {
+            if turns + self.lag(rung) > self.round {
                 if rung == 0 || !self.trials[rung].is_ahead_of(&self.trials[rung - 1]) {
                     break;
                 }
                 self.trials.swap(rung, rung - 1);
                 rung -= 1;
+                if rung == 0 {
+                    self.led_since = self.round;
+                }
                 continue;
             }
             let mut trial = self.trials.remove(rung);
@@ -164,6 +194,7 @@ impl<'a> Ladder<'a, '_, '_> {
             match trial.forest.explore(&mut trial.exploration, &self.initial) {
                 Ok(reachable) => {
                     tracing::debug!(
+                        trial = trial.number,
                         rung,
                         turns,
                         work = self.clock.now(),

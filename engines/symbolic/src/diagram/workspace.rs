@@ -64,7 +64,12 @@ impl Workspace {
             self.values.push(value);
         }
         if !old.is_pending && self.repertoires[Pace::Leaps as usize].transitions != Relation::NOTHING {
-            self.pending.insert(self.pending.partition_point(|&other| other < value), value);
+            match self.pending.last() {
+                Some(&last) if last > value => {
+                    self.pending.insert(self.pending.partition_point(|&other| other < value), value);
+                }
+                _ => self.pending.push(value),
+            }
         }
     }
 

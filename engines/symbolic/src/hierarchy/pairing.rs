@@ -24,6 +24,7 @@ index_vec::define_index_type! {
 
 struct Part {
     kind: Kind,
+    /// Zero once another part has taken it in.
     places: usize,
     /// By port.
     border: SmallVec<[TransitionId; 8]>,
@@ -84,7 +85,6 @@ impl Parts {
                 session.work(self.parts[part].border.len() as u64)?;
                 best[part] = self.neighbours(part).map(|neighbour| neighbour.1).min();
             }
-            let mut survivors = Vec::new();
             for &part in &open {
                 let agrees =
                     |&(other, cost): &(PartId, Cost)| best[part] == Some(cost) && best[other] == Some(cost);
@@ -93,9 +93,8 @@ impl Parts {
                     self.join(part, other, kinds, session)?;
                     (best[part], best[other]) = (None, None);
                 }
-                survivors.extend((self.parts[part].places > 0).then_some(part));
             }
-            open = survivors;
+            open.retain(|&part| self.parts[part].places > 0);
         }
         closed.sort_unstable();
         let beside = |one: Result<Kind, Stop>, other: Result<Kind, Stop>| {

@@ -12,7 +12,7 @@ use petrace_toolbox::linear::PlaceInvariant;
 const PRIME: u64 = (1 << 31) - 1;
 
 /// Sorted by position; no residue is zero.
-type Row = Vec<(u32, u64)>;
+pub type Row = Vec<(u32, u64)>;
 
 /// The positions in each invariant of that basis. Where `allowance` runs out, spans are left longer.
 pub fn shortest_supports(
@@ -21,9 +21,10 @@ pub fn shortest_supports(
     allowance: &mut u64,
 ) -> Vec<Vec<u32>> {
     let row = |invariant: &PlaceInvariant| -> Row {
-        let terms = invariant.weights.iter().filter_map(|&(place, weight)| {
-            Some((positions[place]?, weight.rem_euclid(PRIME as i64) as u64)).filter(|term| term.1 != 0)
-        });
+        let terms = invariant
+            .weights
+            .iter()
+            .filter_map(|&(place, weight)| Some((positions[place]?, residue(weight.into())?)));
         terms.sorted_unstable().collect()
     };
     let mut rows = invariants.iter().map(row).collect_vec();
@@ -33,6 +34,20 @@ pub fn shortest_supports(
     rows.sort_by_key(|row| std::cmp::Reverse(row.first().map(|term| term.0)));
     separate(&mut rows, |row| row.last(), allowance);
     rows.into_iter().map(|row| row.into_iter().map(|term| term.0).collect()).collect()
+}
+
+/// `None` for zero.
+pub fn residue(number: i128) -> Option<u64> {
+    Some(number.rem_euclid(PRIME.into()) as u64).filter(|&residue| residue != 0)
+}
+
+/// Whether all of `rows` are combinations of `basis`, which is left simpler for the next call.
+pub fn spans(basis: &mut Vec<Row>, rows: Vec<Row>, allowance: &mut u64) -> bool {
+    let count = basis.len();
+    *allowance = allowance.saturating_sub(count as u64);
+    basis.extend(rows);
+    separate(basis, |row| row.first(), allowance);
+    basis.drain(count..).all(|row| row.is_empty())
 }
 
 /// Subtracts earlier rows from later ones until no two have their `end` at the same position.

@@ -6,20 +6,28 @@ use itertools::Itertools;
 use petrace_contract::{Session, Stop};
 use petrace_model::PlaceId;
 
+use super::chaining::chain;
+use super::cuthill_mckee::cuthill_mckee;
 use super::force::force;
 use super::grouping::Grouping;
 use super::hypergraph::{Hypergraph, Sequence, Tie, Variable, positions};
 use super::invariants::shortest_supports;
 use super::multilevel::arrange;
+use super::noack::{Flow, noack};
 use super::sifting::sift;
 use super::sloan::sloan;
 use super::{Digits, Order, Structure, declared};
+use crate::diagram::Effect;
 
 /// The weight of a transition's tie, and of one bit that an invariant carries.
 const UNIT: i64 = 16;
 const MOST_ELIMINATION_STEPS: u64 = 1 << 22;
 /// Neighbourhoods are not listed if that takes more steps than this.
 const MOST_NEIGHBOURS: usize = 1 << 22;
+/// A transition with more variables than this costs much to follow, and says little about their order.
+const WIDEST_FLOW: usize = 64;
+/// A hub has this many times the ties of a usual variable.
+const HUB: usize = 4;
 
 /// A way to come by a sequence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,8 +38,13 @@ pub enum Heuristic {
     Invariants,
     /// Multilevel arrangement of the neighbourhoods, with the invariants.
     Neighbourhoods,
+    /// As for the invariants, with the variables that have far more ties than most moved to one end.
+    HubsApart,
     Sloan,
     Force,
+    Noack,
+    CuthillMcKee,
+    Chaining,
     Units,
     /// By the first component of each colour, or by the last.
     Colours {
@@ -87,7 +100,17 @@ impl<'a> Layout<'a> {
                 session.work(steps as u64 / 8)?;
                 arrange(&self.blend(transitions.neighbourhoods(UNIT).collect(), invariants), rng, session)
             }
+            Heuristic::HubsApart => {
+                let degrees = transitions.incident.iter().map(Vec::len).sorted_unstable().collect_vec();
+                let usual = degrees.get(degrees.len() / 2).copied().unwrap_or(0);
+                let mut sequence = self.sequence(Heuristic::Invariants, rng, session)?;
+                sequence.sort_by_key(|&variable| transitions.incident[variable].len() > HUB * usual);
+                Ok(sequence)
+            }
             Heuristic::Sloan => Ok(sloan(transitions)),
+            Heuristic::CuthillMcKee => Ok(cuthill_mckee(transitions)),
+            Heuristic::Noack => noack(self.variables.len(), &self.flows(), session),
+            Heuristic::Chaining => Ok(chain(&Hypergraph::new(transitions.sizes.clone(), invariants))),
             Heuristic::Force => force(transitions, declared::by_units(net, &self.variables), session),
             Heuristic::Units => Ok(declared::by_units(net, &self.variables)),
             Heuristic::Colours { last } => Ok(declared::by_colours(net, &self.variables, last)),
@@ -133,6 +156,16 @@ impl<'a> Layout<'a> {
         };
         let ([whole, whole_reversed], [split, split_reversed]) = (part(false), part(true));
         [digits.interleave(whole, &split), digits.interleave(whole_reversed, &split_reversed)]
+    }
+
+    fn flows(&self) -> Vec<Flow> {
+        let side = |effects: &[Effect], puts: bool| {
+            let on_side = effects.iter().filter(|effect| (effect.change.effect() > 0) == puts);
+            Tie::new(on_side.filter_map(|effect| self.owners[effect.change.place]), UNIT).members
+        };
+        let flows =
+            self.structure.rules.changing().map(|effects| [side(effects, false), side(effects, true)]);
+        flows.filter(|flow| flow[0].len() + flow[1].len() <= WIDEST_FLOW).collect()
     }
 
     /// A guess at how many values a variable of these places takes.

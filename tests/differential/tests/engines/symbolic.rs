@@ -4,10 +4,10 @@
 mod digits;
 mod hierarchy;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::harness::{Campaign, audit, engine, seeds, task};
-use petrace_contract::{Engine, Finding, Options, Settings, Solo, Stop};
+use petrace_contract::{Engine, Finding, OptionKind, Options, Settings, Solo, Stop};
 use petrace_kit::random::{self, Queries, Rng};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::{
@@ -111,16 +111,20 @@ fn fair_ltl_is_decided_with_fair_counterexamples() {
 
 #[test]
 fn every_order_gives_the_same_answers() {
-    for order in ["auto", "multilevel", "force", "sloan", "units", "colours", "file"] {
+    let option = saturation().options.iter().find(|option| option.name == "order").unwrap();
+    let OptionKind::Choice(orders) = option.kind else { panic!("not a choice") };
+    for &order in orders {
         for (grouping, width) in [("units", 1), ("invariants", 1), ("none", 1), ("none", 16), ("auto", 256)] {
             let campaign = campaign(&QueryKind::ALL)
                 .option("order", order)
                 .option("grouping", grouping)
                 .option("width", width);
-            campaign.nets(50).run_on(|rng| {
+            let hinted = |rng: &mut Rng| {
                 let (net, graph) = random::bounded_net(rng, NetFeature::EVERY_ARC, 300);
                 (with_random_hints(rng, net), graph)
-            });
+            };
+            campaign.clone().nets(30).run_on(hinted);
+            campaign.kinds(&[QueryKind::Count]).nets(20).run_on(hinted);
         }
     }
 }
@@ -185,6 +189,45 @@ fn a_small_memory_gives_the_same_counts() {
         let counts = counts(families::kanban(20), Settings { options, memory, ..Settings::default() });
         assert_eq!(counts, ["805422366595", "11011894620034", "0", "20", "80"]);
     }
+}
+
+#[test]
+fn values_found_before_the_memory_runs_out_stand() {
+    let net = families::kanban(8).net;
+    let task = task(Net::Pt(net), Measure::ALL.map(Query::Count));
+    let roomy = claims(saturation().run_solo(&task, Settings::default()));
+    let mut outcomes = BTreeSet::new();
+    for memory in std::iter::successors(Some(1 << 13), |memory| Some(memory + memory / 16)).take(80) {
+        let solo = saturation().run_solo(&task, Settings { memory, ..Settings::default() });
+        let (ending, found) = (solo.ending.clone(), claims(solo));
+        assert!(found.iter().all(|(measure, claim)| *claim == roomy[measure]), "in {memory} bytes");
+        assert_eq!(ending == Err(Stop::OutOfMemory), found.len() < roomy.len(), "in {memory} bytes");
+        outcomes.insert((!found.is_empty(), found.len() == roomy.len()));
+    }
+    assert_eq!(outcomes, BTreeSet::from([(false, false), (true, false), (true, true)]));
+}
+
+/// With the flags where the file has them, a level would have to remember every process.
+#[test]
+fn a_flag_that_mirrors_a_process_needs_no_variable() {
+    let mut net = Sketch::default();
+    let mut units = vec![Unit { subunits: (1..=30).map(UnitId::new).collect(), ..Unit::default() }];
+    for process in 0..30 {
+        let places = ["idle", "busy", "done"].map(|state| net.place(&format!("{state}{process}")));
+        units.push(Unit { places: places.to_vec(), ..Unit::default() });
+    }
+    for process in 0..30 {
+        net.mark(&format!("idle{process}"), 1);
+        net.transition("begin", &format!("idle{process} -> busy{process} flag{process}"));
+        net.transition("end", &format!("busy{process} -> done{process}"));
+        net.transition("rest", &format!("done{process} flag{process} -> idle{process}"));
+    }
+    net.net.units = Some(Units { units: units.into(), root: UnitId::new(0), declared_safe: true });
+    let states = |grouping: &str| {
+        let options = Options::default().with("order", "file").with("grouping", grouping);
+        counts(net.clone(), Settings { options, work_limit: Some(100_000), ..Settings::default() }).remove(0)
+    };
+    assert_eq!([states("none"), states("units")], [String::new(), 3u64.pow(30).to_string()]);
 }
 
 #[test]
