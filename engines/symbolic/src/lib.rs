@@ -2,7 +2,7 @@
 //!
 //! `order` proposes orders of variables, `trials` builds the reachable markings under the first that works,
 //! and `check` answers every question on that one diagram. `diagram` is the kernel beneath them. `hierarchy`
-//! stands apart: it only counts, on a tree of the net's parts.
+//! stands apart: it only counts, on a tree of the net's parts. `polyhedral` counts too, through reductions.
 
 mod check;
 mod clock;
@@ -10,6 +10,7 @@ mod diagram;
 mod hierarchy;
 mod leaps;
 mod order;
+mod polyhedral;
 mod rules;
 mod space;
 mod trials;
@@ -24,7 +25,7 @@ use crate::space::StateSpace;
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {
-    vec![SATURATION, DIGITS, HIERARCHY]
+    vec![SATURATION, DIGITS, HIERARCHY, polyhedral::ENGINE]
 }
 
 const SATURATION: Engine = Engine {

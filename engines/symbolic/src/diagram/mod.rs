@@ -12,6 +12,7 @@ mod cache;
 mod collection;
 mod counting;
 mod domain;
+mod export;
 mod extremes;
 mod guards;
 mod markings;
@@ -27,6 +28,7 @@ use petrace_model::PlaceId;
 
 use self::cache::Cache;
 use self::domain::{Local, Variables};
+pub use self::export::Layer;
 pub use self::extremes::Extremes;
 pub use self::relation::{Effect, Relation};
 use self::relation::{Moves, Relations};

@@ -10,6 +10,7 @@ mod explicit_temporal;
 mod harness;
 mod linear;
 mod ltl;
+mod polyhedral;
 mod prefix;
 mod reduce;
 mod reference;
