@@ -9,7 +9,7 @@ use petrace_formats::{Extension, Reader};
 use petrace_model::Measure;
 use petrace_strategies::Planner;
 
-use crate::explain::Detail;
+use crate::explain::{Detail, WORK_ON_THE_GRAPH};
 use crate::problem::{Asking, BuiltIn};
 use crate::race::Terms;
 use crate::system::System;
@@ -70,7 +70,7 @@ impl Request {
             profile,
             engines: Vec::new(),
             seed: 0,
-            detail: Detail { traces: 1, thorough: false },
+            detail: Detail { traces: 1, work: WORK_ON_THE_GRAPH },
         }
     }
 

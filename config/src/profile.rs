@@ -57,6 +57,16 @@ impl Default for Profile {
     }
 }
 
+impl Rule {
+    /// Gives the engine the first turn and the largest share, if the rule enters it at all.
+    pub(crate) fn favour(&mut self, engine: &Engine) {
+        if let Some(at) = self.entries.iter().position(|entry| entry.engine.name == engine.name) {
+            self.entries[at].share = self.entries.iter().map(|entry| entry.share).fold(0.0, f64::max);
+            self.entries[..=at].rotate_right(1);
+        }
+    }
+}
+
 impl Entry {
     pub fn with_defaults(engine: Engine) -> Self {
         Self { engine, options: Options::default(), share: 1.0 }

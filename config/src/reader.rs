@@ -33,6 +33,7 @@ struct WrittenProfile {
     low_priority: Option<bool>,
     free_cores: Option<usize>,
     memory: Option<Spanned<String>>,
+    favourite: Option<Spanned<String>>,
     #[serde(default)]
     rule: Vec<WrittenRule>,
 }
@@ -88,6 +89,11 @@ impl Reader<'_> {
         let base = self.base(written.extends.as_ref())?;
         let rules =
             written.rule.into_iter().map(|rule| self.rule(rule)).chain(base.rules.into_iter().map(Ok));
+        let mut rules: Vec<Rule> = rules.collect::<Result<_, _>>()?;
+        if let Some(name) = &written.favourite {
+            let favourite = self.engine(name)?;
+            rules.iter_mut().for_each(|rule| rule.favour(&favourite));
+        }
         Ok(Profile {
             trust_declared_safety: written.trust_declared_safety.unwrap_or(base.trust_declared_safety),
             first_turn: written.first_turn.map_or(Ok(base.first_turn), |text| self.turn(&text))?,
@@ -95,7 +101,7 @@ impl Reader<'_> {
             low_priority: written.low_priority.unwrap_or(base.low_priority),
             free_cores: written.free_cores.unwrap_or(base.free_cores),
             memory: written.memory.map(|text| self.memory(&text)).transpose()?.or(base.memory),
-            rules: rules.collect::<Result<_, _>>()?,
+            rules,
         })
     }
 
@@ -128,11 +134,15 @@ impl Reader<'_> {
         })
     }
 
-    fn entry(&self, entry: &WrittenEntry) -> Result<Entry, Diagnostic> {
-        let known = self.catalogue.iter().find(|engine| engine.name == entry.engine.get_ref());
-        let names = || self.catalogue.iter().map(|engine| engine.name);
-        let engine = *known.ok_or_else(|| self.unknown("engine", &entry.engine, names()))?;
+    fn engine(&self, name: &Spanned<String>) -> Result<Engine, Diagnostic> {
+        let known = self.catalogue.iter().find(|engine| engine.name == name.get_ref());
+        known
+            .copied()
+            .ok_or_else(|| self.unknown("engine", name, self.catalogue.iter().map(|engine| engine.name)))
+    }
 
+    fn entry(&self, entry: &WrittenEntry) -> Result<Entry, Diagnostic> {
+        let engine = self.engine(&entry.engine)?;
         let mut options = Options::default();
         for (name, value) in &entry.options {
             let known = engine.options.iter().find(|option| option.name == name.get_ref());

@@ -56,7 +56,7 @@ pub(super) fn run(console: &mut Console, arguments: &Arguments) -> Result<(), In
         if several && format == Format::Text {
             console.say(&format!("{}:", request.net.name()));
         }
-        request.detail.thorough = stable;
+        request.detail.work *= if stable { 20 } else { 1 };
         let (mut printer, mut outcomes, mut held) =
             (Printer::new(format == Format::Text, stable), Vec::new(), Vec::new());
         let raced = console.race_whole(request.traces(traces.get()), |console, mut outcome| {

@@ -1,6 +1,6 @@
 //! Sorting the files of `check` and `info` into nets and properties.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::arguments::{Files, RaceOptions};
 use super::console::Console;
@@ -48,16 +48,16 @@ pub(super) fn requests(
     Ok(requests)
 }
 
-/// `model.props`, if it lies beside `model.pnml` or `model.pnml.gz`.
-pub(crate) fn sibling_properties(net: &Path) -> Result<Vec<Input>, InputError> {
+/// Where the net's own properties would lie: `model.props`, for `model.pnml` or `model.pnml.gz`.
+pub(super) fn sibling(net: &Path) -> Option<PathBuf> {
     let unpacked = if net.extension().is_some_and(|last| last == "gz") {
         net.with_extension("")
     } else {
         net.to_owned()
     };
-    Some(unpacked.with_extension("props"))
-        .filter(|sibling| net != Path::new("-") && sibling.exists() && sibling != net)
-        .into_iter()
-        .map(Input::open)
-        .collect()
+    Some(unpacked.with_extension("props")).filter(|sibling| net != Path::new("-") && sibling != net)
+}
+
+pub(crate) fn sibling_properties(net: &Path) -> Result<Vec<Input>, InputError> {
+    sibling(net).filter(|sibling| sibling.exists()).into_iter().map(Input::open).collect()
 }

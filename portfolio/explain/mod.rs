@@ -30,15 +30,15 @@ use crate::words::{Words, counted};
 use crate::{Outcome, Verdict};
 
 /// In steps of a few nanoseconds: enough for some ten thousand markings of a small net.
-const WORK_ON_THE_GRAPH: usize = 15_000_000;
+pub(crate) const WORK_ON_THE_GRAPH: usize = 15_000_000;
 
 /// How much explaining is wanted.
 #[derive(Clone, Copy)]
 pub(crate) struct Detail {
     /// With none, nothing is explained.
     pub traces: usize,
-    /// Whether to explore twenty times as far for the first shortest run.
-    pub thorough: bool,
+    /// How far to explore for the first shortest run, in the unit of [`WORK_ON_THE_GRAPH`].
+    pub work: usize,
 }
 
 pub(crate) struct Explainer {
@@ -54,7 +54,7 @@ impl Explainer {
     }
 
     fn explorer(&mut self) -> Option<&mut Explorer> {
-        let work = WORK_ON_THE_GRAPH * if self.detail.thorough { 20 } else { 1 };
+        let work = self.detail.work;
         let wanted = self.detail.traces > 0;
         wanted.then(|| {
             self.explorer.get_or_insert_with(|| Explorer::new(&self.problem.model.net, work)).as_mut()

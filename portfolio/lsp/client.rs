@@ -17,7 +17,7 @@ pub(super) struct Client {
     pub shows_documents: bool,
     wants_status: bool,
     shows_progress: bool,
-    refreshes_hints: bool,
+    pub refreshes_hints: bool,
     requests_sent: i32,
     /// The token of the progress that has begun and not ended.
     progress: Option<String>,

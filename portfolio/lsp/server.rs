@@ -14,6 +14,7 @@ use petrace_formats::Reader;
 use serde_json::{Value, from_value, json};
 use tempfile::TempDir;
 
+use super::check::PassKind;
 use super::client::Client;
 use super::document::{Document, path_of};
 use super::published::Published;
@@ -35,6 +36,8 @@ pub(super) struct Server {
     published: Published,
     /// Without it, a file on disk is read again only when its sibling is edited or saved.
     saves: Option<Saves>,
+    /// Requests that are answered later.
+    held: Vec<lsp_server::Request>,
     phase: Phase,
     sender: Sender<Signal>,
     inbox: Receiver<Signal>,
@@ -59,6 +62,7 @@ impl Server {
             reports: None,
             published: Published::default(),
             saves: Saves::new(move |path| _ = on_save.send(Signal::Saved(path.to_owned()))).ok(),
+            held: Vec::new(),
             phase: Phase::Uninitialised,
             sender,
             inbox,
@@ -75,10 +79,7 @@ impl Server {
     fn turn(&mut self) -> ControlFlow<()> {
         let wake = self.settle();
         match wake.map_or_else(|| self.inbox.recv().ok(), |wake| self.inbox.recv_deadline(wake).ok()) {
-            Some(Signal::Message(Message::Request(request))) => {
-                let answer = self.answer(&request.method, request.params);
-                respond(json!(request.id), answer);
-            }
+            Some(Signal::Message(Message::Request(request))) => self.answer_or_hold(request),
             Some(Signal::Message(Message::Notification(notification))) if notification.method == "exit" => {
                 return Break(());
             }
@@ -102,6 +103,7 @@ impl Server {
             return None;
         }
         self.published.update(&mut self.workspace, &mut self.client);
+        std::mem::take(&mut self.held).into_iter().for_each(|request| self.answer_or_hold(request));
         self.schedule.advance(&self.workspace, &mut self.client)
     }
 
@@ -117,6 +119,25 @@ impl Server {
         for net in self.workspace.refresh(&self.reader, self.client.encoding) {
             self.schedule.cancel(&net, &mut self.client);
         }
+    }
+
+    /// A client that cannot be told to ask for hints again would go on showing those of an unfinished check.
+    /// It gets its answer after the first pass.
+    fn answer_or_hold(&mut self, request: lsp_server::Request) {
+        self.refresh();
+        let is_early = || {
+            let uri = request.params["textDocument"]["uri"].as_str()?;
+            let pass = self.workspace.view(&path_of(&uri.into()))?.project.current_check()?.pass?;
+            Some(pass.kind == PassKind::First)
+        };
+        if request.method == "textDocument/inlayHint"
+            && !self.client.refreshes_hints
+            && is_early() == Some(true)
+        {
+            return self.held.push(request);
+        }
+        let answer = self.answer(&request.method, request.params);
+        respond(json!(request.id), answer);
     }
 
     fn answer(&mut self, method: &str, parameters: Value) -> Result<Value, ResponseError> {
@@ -146,10 +167,7 @@ impl Server {
                 }
                 Ok(Value::Null)
             }
-            (Phase::Serving, _) => {
-                self.refresh();
-                requests::answer(self, method, parameters)
-            }
+            (Phase::Serving, _) => requests::answer(self, method, parameters),
         }
     }
 

@@ -19,5 +19,7 @@ pub(crate) fn background_request() -> Request {
     let profile = Input::text("editor", built_in("editor").unwrap_or_default());
     let mut request = Request::check(Input::text("", ""), Vec::new()).health().profile(profile);
     request.also_embedded = true;
+    // A finding waits for the search for its shortest trace, and here a prompt one is worth more.
+    request.detail.work /= 10;
     request
 }

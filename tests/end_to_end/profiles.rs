@@ -99,3 +99,10 @@ fn declared_safety_is_trusted_by_the_contest_profile_only() {
     assert_eq!(column(&one_safe("contest"), "verdict"), ["true"]);
     assert!(one_safe("contest")["results"][0]["assumptions"][0].as_str().unwrap().contains("declares"));
 }
+
+#[test]
+fn a_favourite_goes_first_in_the_rules_that_are_extended() {
+    let folder = Folder::new().with("mine.toml", "extends = 'editor'\nfavourite = 'state-equation'");
+    let (_, engines) = plan(&folder, &["mutex.pnml"]);
+    assert!(engines.starts_with("state-equation walk "), "{engines}");
+}

@@ -14,6 +14,7 @@ use itertools::Itertools;
 use petrace_formats::Source;
 
 use super::arguments::RaceOptions;
+use super::files;
 use super::status::Status;
 use crate::problem::Problem;
 use crate::recheck::{Meaning, News, Racer, Report, Revision, Saves, Suspects, background_request};
@@ -87,7 +88,7 @@ impl Arguments {
     /// It counts only if no properties are given, as for `check`.
     fn sibling(&self) -> Option<PathBuf> {
         let is_wanted = self.properties.is_empty() && self.formulas.is_empty();
-        Some(self.net.with_extension("props")).filter(|sibling| is_wanted && *sibling != self.net)
+        files::sibling(&self.net).filter(|_| is_wanted)
     }
 
     fn named_files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -101,8 +102,9 @@ impl<'a> Watch<'a> {
         terms.also_embedded = arguments.sibling().is_some();
         terms.planner()?;
         // Later a missing file is part of a save. At the start it is a slip of the keyboard.
-        for missing in arguments.named_files().filter(|file| !file.is_file()) {
-            Source::read(missing)?;
+        if let Some(missing) = arguments.named_files().find(|file| !file.is_file()) {
+            let message = format!("there is no file {missing:?} to watch");
+            return Err(InputError::usage(message, "name the file that your editor saves"));
         }
         let (sender, inbox) = crossbeam_channel::unbounded();
         let racer = Racer::new(sender.clone());

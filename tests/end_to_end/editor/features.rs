@@ -5,7 +5,7 @@ use petrace_kit::{Sketch, to_pnml};
 use serde_json::{Value, json};
 
 use super::session::{Session, list, range, text};
-use super::{LOCKS, PROPERTIES};
+use super::{LOCKS, PROPERTIES, crossed_locks};
 use crate::support::Folder;
 
 fn checked(net: (&str, &str), properties: &str) -> Session {
@@ -57,6 +57,14 @@ fn each_property_has_its_verdict_after_it() {
         &session.ask_at("inlayHint", "n.props", (0, 0), json!({ "range": range((0, 0), (9, 0)) }))["result"];
     assert_eq!(each(hints, "label"), ["true", "= 1", "false"]);
     assert_eq!(hints[2]["position"], json!({ "line": 2, "character": 12 }));
+}
+
+#[test]
+fn a_client_that_asks_for_hints_only_once_gets_them_after_the_check() {
+    let mut session = Session::new(Folder::new().with("n.net", LOCKS));
+    session.open("n.props", "AG busy1 = 0");
+    session.ask_at("inlayHint", "n.props", (0, 0), json!({ "range": range((0, 0), (9, 0)) }));
+    assert_eq!(session.races("end"), 1);
 }
 
 #[test]
@@ -137,4 +145,30 @@ fn a_rename_that_would_change_the_net_is_refused() {
         let answer = session.ask_at("rename", "n.net", (8, 26), json!({ "newName": new_name }));
         assert!(answer["error"]["message"].is_string(), "{answer}");
     }
+}
+
+#[test]
+fn the_report_and_the_panel_show_the_present_text() {
+    let mut session = checked(("n.net", &crossed_locks()), PROPERTIES);
+    let context = json!({ "range": range((0, 0), (0, 0)), "context": { "diagnostics": [] } });
+    let actions = session.ask_at("codeAction", "n.props", (0, 0), context);
+    assert_eq!(each(&actions["result"], "title"), ["Open the report"]);
+
+    session.ask("workspace/executeCommand", actions["result"][0]["command"].clone());
+    let shown = session.heard.iter().find(|message| message["method"] == "window/showDocument").unwrap();
+    let report = text(&shown["params"]["uri"]).strip_prefix("file://").unwrap().to_owned();
+    assert!(std::fs::read_to_string(&report).unwrap().contains("exclusion"));
+
+    let before = session.ask("petrace/panel", session.document("n.props"));
+    assert!(text(&before["result"]["html"]).contains("printer"));
+    session.edit("n.net", range((0, 0), (0, 0)), "\n");
+    assert_ne!(
+        session.ask("petrace/panel", session.document("n.props"))["result"]["html"],
+        before["result"]["html"]
+    );
+    session.edit("n.net", range((0, 0), (0, 0)), "pl (");
+    assert_eq!(session.ask("petrace/panel", session.document("n.props"))["result"], Value::Null);
+
+    drop(session);
+    assert!(!std::fs::exists(report).unwrap());
 }

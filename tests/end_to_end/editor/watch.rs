@@ -127,5 +127,5 @@ fn prose_shows_only_the_changes_even_through_a_link() {
 #[test]
 fn a_file_that_is_missing_at_the_start_is_bad_usage() {
     let run = Folder::new().run(&["watch", "typo.net"]);
-    assert!(run.status == 2 && run.stderr.contains("cannot read typo.net"), "{}", run.stderr);
+    assert!(run.status == 2 && run.stderr.contains("no file \"typo.net\""), "{}", run.stderr);
 }
