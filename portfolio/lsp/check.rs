@@ -82,10 +82,14 @@ impl Check {
         self.pass.iter_mut().for_each(|pass| pass.due = pass.due.max(due));
     }
 
-    /// `sites` are those of the revision that was raced. A later pass never takes a verdict back.
+    /// `sites` are those of the revision that was raced. A later pass may name more nodes, but it takes back no
+    /// verdict, and replaces no trace that the user may be reading.
     pub fn record(&mut self, outcome: Outcome, sites: &[Site]) {
-        let is_decided = |finding: &Finding| finding.outcome.verdict != Verdict::Unknown;
-        if outcome.verdict != Verdict::Unknown || !self.findings.get(&outcome.index).is_some_and(is_decided) {
+        let stays = |Finding { outcome: earlier, .. }: &Finding| {
+            earlier.verdict != Verdict::Unknown
+                && (outcome.verdict == Verdict::Unknown || earlier.trace.is_some())
+        };
+        if !self.findings.get(&outcome.index).is_some_and(stays) {
             let property = sites.iter().position(|site| outcome.site.as_ref() == Some(site));
             self.findings.insert(outcome.index, Finding { outcome, property });
         }
