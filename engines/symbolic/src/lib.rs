@@ -25,7 +25,7 @@ use crate::space::StateSpace;
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {
-    vec![SATURATION, DIGITS, HIERARCHY, polyhedral::ENGINE]
+    vec![SATURATION, DIGITS, HIERARCHY, polyhedral::ENGINE, check::horizon::ENGINE]
 }
 
 const SATURATION: Engine = Engine {

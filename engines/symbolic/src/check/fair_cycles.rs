@@ -5,6 +5,8 @@
 
 use petrace_model::{TransitionId, Witness};
 
+use super::laps::STEPS_BEFORE_LAPS;
+use super::milestones::{Milestones, Stage};
 use super::product::{Direction, Region, Steps, is_empty};
 use super::runs::Run;
 use crate::clock::Outcome;
@@ -29,13 +31,30 @@ pub enum Excuse {
 
 impl StateSpace<'_> {
     /// The part of `region` that holds its fair cycles: empty exactly if it has none.
-    pub fn fair_core(&mut self, steps: &Steps, duties: &[Duty], region: Region) -> Outcome<Region> {
-        let mut core = region;
+    pub fn fair_core(
+        &mut self,
+        steps: &Steps,
+        duties: &[Duty],
+        region: Region,
+        milestones: &mut Milestones,
+    ) -> Outcome<Region> {
+        let resumed = milestones.recall(Stage::Trimming, &region.raw);
+        let mut core = resumed.map_or_else(|| region.clone(), Region::from_vec);
+        let (mut laps, mut round) = (None, 0);
         loop {
             let previous = core.clone();
             // A duty without an excuse already makes each state go on.
             if !duties.iter().any(|duty| matches!(duty.excuse, Excuse::Never)) {
-                core = self.before(steps, &core, &core)?;
+                if round == STEPS_BEFORE_LAPS {
+                    laps = Some(Steps { transitions: self.lap_steps()?, ..steps.clone() });
+                }
+                round += 1;
+                let going_on = self.before(laps.as_ref().unwrap_or(steps), &core, &core)?;
+                core = if laps.is_some() {
+                    self.closure(steps, Direction::Backward, going_on, &core)?
+                } else {
+                    going_on
+                };
             }
             for duty in duties {
                 let served = self.serving(duty, &core)?;
@@ -45,7 +64,9 @@ impl StateSpace<'_> {
                     kept = self.unite(&kept, &excused)?;
                 }
                 core = kept;
+                milestones.record(Stage::Trimming, &region.raw, &core.raw);
             }
+            milestones.record(Stage::Trimming, &region.raw, &core.raw);
             if core == previous || is_empty(&core) {
                 return Ok(core);
             }

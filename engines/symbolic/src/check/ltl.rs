@@ -12,6 +12,7 @@ use petrace_model::{Claim, Condition, Fairness, FairnessKind, Net, Query, Witnes
 use petrace_toolbox::automaton::{Automaton, AutomatonState, Edge, Guard, Strength};
 
 use super::fair_cycles::{Duty, Excuse};
+use super::milestones::{Milestones, Stage};
 use super::product::{Arc, Direction, Region, Steps, is_empty};
 use super::runs::Run;
 use crate::clock::Outcome;
@@ -66,6 +67,7 @@ impl StateSpace<'_> {
         &mut self,
         automaton: &Automaton,
         assumptions: &'a [Fairness],
+        milestones: &mut Milestones,
     ) -> Outcome<Option<Violation<'a>>> {
         let product = self.product(automaton)?;
         let everywhere = index_vec![self.reachable.clone(); automaton.states.len()];
@@ -94,7 +96,9 @@ impl StateSpace<'_> {
             // Any finite run can be continued fairly.
             let region = match strength {
                 Strength::Terminal => only(&everywhere, component),
-                _ => self.closure(&inner, Direction::Forward, entered, &everywhere)?,
+                _ => Region::from_vec(milestones.once(Stage::Forward, &entered.raw, || {
+                    Ok(self.closure(&inner, Direction::Forward, entered.clone(), &everywhere)?.raw)
+                })?),
             };
             reached = self.unite(&reached, &region)?;
             if strength != Strength::Rejecting {
@@ -112,7 +116,7 @@ impl StateSpace<'_> {
                 }
                 let core = match strength {
                     Strength::Terminal => region.clone(),
-                    _ => self.fair_core_at_a_deadlock_if_any(&inner, &duties, &region)?,
+                    _ => self.fair_core_at_a_deadlock_if_any(&inner, &duties, &region, milestones)?,
                 };
                 if !is_empty(&core) {
                     return Ok(Some(Violation {
@@ -135,10 +139,11 @@ impl StateSpace<'_> {
         steps: &Steps,
         duties: &[Duty],
         region: &Region,
+        milestones: &mut Milestones,
     ) -> Outcome<Region> {
         let dead = self.restrict(region, &steps.stuttering)?;
-        let core = self.fair_core(steps, duties, dead)?;
-        if is_empty(&core) { self.fair_core(steps, duties, region.clone()) } else { Ok(core) }
+        let core = self.fair_core(steps, duties, dead, milestones)?;
+        if is_empty(&core) { self.fair_core(steps, duties, region.clone(), milestones) } else { Ok(core) }
     }
 
     fn product<'p>(&mut self, automaton: &'p Automaton) -> Outcome<Product<'p>> {

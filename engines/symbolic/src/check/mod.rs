@@ -5,25 +5,31 @@
 mod ctl;
 mod fair_cycles;
 mod global;
+pub mod horizon;
+mod laps;
 mod ltl;
+mod milestones;
 mod product;
 mod runs;
 
 use itertools::Itertools;
 use petrace_contract::{Evidence, Fact, Proof};
 use petrace_model::{
-    Claim, Condition, Ctl, HashMap, Ltl, Measure, Net, Query, Question, Sum, Verdict, Witness,
+    Claim, Condition, Ctl, HashMap, Ltl, Measure, Net, Query, Question, QuestionId, Sum, Verdict, Witness,
 };
 use petrace_toolbox::automaton::Automaton;
 
 use self::ctl::{CtlChecker, Solved};
 use self::ltl::Violation;
+use self::milestones::Milestones;
 use crate::clock::{Clock, Halt, Outcome};
 use crate::diagram::Set;
 use crate::space::{StateSpace, size};
 
 const FIRST_BUDGET: u64 = 1 << 18;
-const BUDGET_GROWTH: u64 = 4;
+const BUDGET_GROWTH: u64 = 2;
+/// On a part of the markings, a question gets this many turns before the part is widened.
+const TURNS_WITHIN_A_PART: u32 = 3;
 /// A trace may take this much work, or as much as the diagram did.
 const TRACE_BUDGET: u64 = 1 << 22;
 
@@ -42,7 +48,11 @@ pub struct Checker<'a, 'clock, 'link> {
     net: &'a Net,
     space: StateSpace<'a>,
     clock: &'a Clock<'clock, 'link>,
+    /// The markings with a step that the space may lack. Empty if it is complete.
+    frontier: Set,
     solved: Solved<'a>,
+    /// For each open question: what its turns have found, and how many it has had.
+    progress: HashMap<QuestionId, (Milestones, usize)>,
     automata: HashMap<&'a Ltl, Automaton>,
     /// Halved by each trace that outruns it, so that failed traces cannot hold up the verdicts for long.
     trace_budget: u64,
@@ -51,7 +61,8 @@ pub struct Checker<'a, 'clock, 'link> {
 impl<'a, 'clock, 'link> Checker<'a, 'clock, 'link> {
     pub fn new(net: &'a Net, space: StateSpace<'a>, clock: &'a Clock<'clock, 'link>) -> Self {
         let trace_budget = TRACE_BUDGET.max(clock.now());
-        Self { net, space, clock, solved: Solved::default(), automata: HashMap::default(), trace_budget }
+        let (solved, progress, automata) = Default::default();
+        Self { net, space, clock, frontier: Set::empty(), solved, progress, automata, trace_budget }
     }
 
     pub fn answer_all(&mut self, questions: &'a [Question]) -> Outcome<()> {
@@ -85,8 +96,26 @@ impl<'a, 'clock, 'link> Checker<'a, 'clock, 'link> {
         ending
     }
 
+    /// Answers those CTL questions that a part of the markings settles. `work` is what it took to build.
+    fn answer_within(&mut self, frontier: Set, mut open: Vec<&'a Question>, work: u64) -> Outcome<()> {
+        self.frontier = frontier;
+        open.sort_by_cached_key(|question| cost(&question.query));
+        for turn in 0..TURNS_WITHIN_A_PART {
+            let budget = (FIRST_BUDGET / 4).max(work / 4).saturating_mul(BUDGET_GROWTH.pow(turn));
+            for question in std::mem::take(&mut open) {
+                match self.answer(question, budget) {
+                    Err(Halt::TurnOver) => open.push(question),
+                    Err(Halt::OutOfMemory) => self.release_memory(),
+                    outcome => outcome?,
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn release_memory(&mut self) {
-        self.solved.clear();
+        self.solved = Solved::default();
+        self.progress.clear();
         self.space.forest.release_memory();
     }
 
@@ -114,16 +143,31 @@ impl<'a, 'clock, 'link> Checker<'a, 'clock, 'link> {
         Ok(())
     }
 
-    fn answer(&mut self, Question { id, query }: &'a Question, budget: u64) -> Outcome<()> {
-        if !self.clock.session().is_open(*id) {
+    /// Gives the question a turn.
+    fn answer(&mut self, question: &'a Question, budget: u64) -> Outcome<()> {
+        let (mut milestones, turns) = self.progress.remove(&question.id).unwrap_or_default();
+        if !self.clock.session().is_open(question.id) {
             return Ok(());
         }
-        self.clock.start_turn(budget, Some(*id));
-        let (verdict, lead) = self.decide(query)?;
+        self.clock.start_turn(budget, Some(question.id));
+        let outcome = self.attempt(question, &mut milestones, turns);
+        if outcome == Err(Halt::TurnOver) {
+            self.progress.insert(question.id, (milestones, turns + 1));
+        }
+        outcome
+    }
+
+    fn attempt(
+        &mut self,
+        Question { id, query }: &'a Question,
+        milestones: &mut Milestones,
+        turns: usize,
+    ) -> Outcome<()> {
+        let Some((verdict, lead)) = self.decide(query, milestones, turns)? else { return Ok(()) };
         let mut witness = None;
         if self.clock.session().settings.wants_traces {
             self.clock.start_turn(self.trace_budget, Some(*id));
-            match self.trace(query, lead) {
+            match self.trace(query, lead, milestones) {
                 Ok(found) => witness = found,
                 Err(_) => self.trace_budget = FIRST_BUDGET.max(self.trace_budget / 2),
             }
@@ -139,14 +183,20 @@ impl<'a, 'clock, 'link> Checker<'a, 'clock, 'link> {
         Ok(())
     }
 
-    fn decide(&mut self, query: &'a Query) -> Outcome<(Verdict, Lead<'a>)> {
+    /// `None` if the verdict depends on what lies beyond the frontier.
+    fn decide(
+        &mut self,
+        query: &'a Query,
+        milestones: &mut Milestones,
+        turns: usize,
+    ) -> Outcome<Option<(Verdict, Lead<'a>)>> {
         let (reachable, space) = (self.space.reachable.clone(), &mut self.space);
         let settled_by = |markings: Set, verdict: bool| match markings.is_empty() {
             true => (Verdict::Truth(!verdict), Lead::Nothing),
             false => (Verdict::Truth(verdict), Lead::Markings(markings)),
         };
         let truth = |holds: bool| (Verdict::Truth(holds), Lead::Nothing);
-        Ok(match query {
+        Ok(Some(match query {
             Query::Reachable(condition) => settled_by(space.find(&reachable, condition, true)?, true),
             Query::Invariant(condition) => settled_by(space.find(&reachable, condition, false)?, false),
             Query::Bound(sum) => {
@@ -166,7 +216,7 @@ impl<'a, 'clock, 'link> Checker<'a, 'clock, 'link> {
             Query::Bounded => truth(true),
             Query::Count(measure) => (self.count(*measure)?, Lead::Nothing),
             Query::Ctl(formula) => {
-                let holds = self.ctl().holds(formula)?;
+                let Some(holds) = self.ctl(milestones).holds(formula, turns)? else { return Ok(None) };
                 (Verdict::Truth(holds), Lead::Ctl(formula, holds))
             }
             Query::Ltl(formula, assumptions) => {
@@ -174,12 +224,12 @@ impl<'a, 'clock, 'link> Checker<'a, 'clock, 'link> {
                     let automaton = Automaton::refuting(formula, Automaton::USUAL_LIMIT);
                     self.automata.insert(formula, automaton.map_err(|_| Halt::LargeAutomaton)?);
                 }
-                match space.find_violation(&self.automata[formula], assumptions)? {
+                match space.find_violation(&self.automata[formula], assumptions, milestones)? {
                     Some(violation) => (Verdict::Truth(false), Lead::Ltl(violation)),
                     None => truth(true),
                 }
             }
-        })
+        }))
     }
 
     fn count(&mut self, measure: Measure) -> Outcome<Verdict> {
@@ -204,30 +254,35 @@ impl<'a, 'clock, 'link> Checker<'a, 'clock, 'link> {
         })
     }
 
-    fn trace(&mut self, query: &Query, lead: Lead<'a>) -> Outcome<Option<Witness>> {
+    fn trace(
+        &mut self,
+        query: &Query,
+        lead: Lead<'a>,
+        milestones: &mut Milestones,
+    ) -> Outcome<Option<Witness>> {
         let goal = match lead {
             Lead::Nothing => return Ok(None),
             Lead::Markings(markings) => markings,
             Lead::Reaching(sum, least) => {
                 self.space.select(&self.space.reachable.clone(), &Condition::at_least(sum, least), true)?
             }
-            Lead::Ctl(formula, holds) => return self.ctl().illustrate(formula, holds),
+            Lead::Ctl(formula, holds) => return self.ctl(milestones).illustrate(formula, holds),
             Lead::Ltl(violation) => return self.space.counterexample(self.net, query, violation),
         };
         Ok(self.space.path_to(goal)?.map(Witness::Path))
     }
 
-    fn ctl(&mut self) -> CtlChecker<'_, 'a> {
-        CtlChecker { space: &mut self.space, solved: &mut self.solved }
+    fn ctl<'c>(&'c mut self, milestones: &'c mut Milestones) -> CtlChecker<'c, 'a> {
+        CtlChecker { space: &mut self.space, frontier: &self.frontier, solved: &mut self.solved, milestones }
     }
 }
 
 /// A guess, good enough to put the questions in order: their fixed points, and then their size.
 fn cost(query: &Query) -> (usize, usize) {
     let fixed_points = match query {
-        Query::Ctl(formula) => ctl::fixed_points(formula),
-        Query::Ltl(..) | Query::Live(_) | Query::Reversible => 2,
-        Query::Count(Measure::Edges | Measure::Deadlocks) => 1,
+        Query::Ctl(formula) => ctl::effort(formula),
+        Query::Ltl(..) | Query::Live(_) | Query::Reversible => 6,
+        Query::Count(Measure::Edges | Measure::Deadlocks) => 2,
         _ => 0,
     };
     (fixed_points, query.conditions().into_iter().map(size).sum())
