@@ -13,6 +13,9 @@ use rustc_hash::FxBuildHasher;
 use crate::Word;
 use crate::store::trimmed;
 
+/// What a semantics needs to take one move back: the counts that it changed, in its own terms.
+pub type Undo = Vec<(u64, u64)>;
+
 /// A cursor on the states of a net. It stands at one state, the *current* one, and can therefore update what
 /// it knows as it moves, instead of working it out afresh.
 pub trait Semantics {
@@ -48,6 +51,15 @@ pub trait Semantics {
     fn fire_repeatedly(&mut self, label: &Self::Label, _most: u64) -> Result<u64, Stop> {
         self.fire(label).map(|()| 1)
     }
+
+    /// As [`Self::fire_repeatedly`], and overwrites `undo` with the way back.
+    fn fire_tentatively(&mut self, label: &Self::Label, most: u64, undo: &mut Undo) -> Result<u64, Stop>;
+
+    /// Takes back the tentative move that led to the current state.
+    fn take_back(&mut self, undo: &Undo);
+
+    /// The tokens in a place, of all colours.
+    fn tokens(&self, place: PlaceId) -> Tokens;
 
     /// Compiles a condition. Whatever is watched may slow down every move, until [`Self::unwatch_all`].
     fn watch(&mut self, condition: &Condition) -> ConditionId;
@@ -92,6 +104,16 @@ pub trait Semantics {
     /// before anything is encoded; returns whether there is such a symmetry.
     fn exploit_symmetry(&mut self, _questions: &[Question]) -> bool {
         false
+    }
+
+    /// Whether [`Self::exploit_symmetry`] has found one.
+    fn has_orbits(&self) -> bool {
+        false
+    }
+
+    /// The work of one call of [`Self::enabled`], beyond that for each label.
+    fn listing_work(&self) -> u64 {
+        0
     }
 
     /// False if a state also stands for states in which other places are marked and other transitions

@@ -81,6 +81,17 @@ impl<S: Semantics, T: Store> StateSpace<S, T> {
         &mut self.semantics
     }
 
+    /// Stores the state at which the semantics stands, and leaves it there.
+    pub fn store_current(&mut self, session: &mut Session) -> Result<StateId, Stop> {
+        self.codes.clear();
+        self.targets.clear();
+        self.codes.push_with(|code| self.semantics.encode(code))?;
+        let memory = session.settings.memory.saturating_sub(self.bytes_elsewhere);
+        self.store.insert(&self.codes, memory, &mut self.targets)?;
+        session.work(2 + (self.codes.word_count() / WORDS_PER_WORK) as u64)?;
+        Ok(self.targets[0])
+    }
+
     #[inline]
     pub fn holds(&mut self, state: StateId, condition: ConditionId) -> Result<bool, Stop> {
         self.visit(state).holds(condition)

@@ -2,9 +2,11 @@
 
 pub mod automaton;
 pub mod firing;
+pub mod folding;
 pub mod goals;
 pub mod huge_pages;
 pub mod linear;
 #[cfg(feature = "sat")]
 pub mod sat;
+pub mod skeleton;
 pub mod symmetries;

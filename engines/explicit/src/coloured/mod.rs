@@ -20,7 +20,7 @@ use petrace_contract::Stop;
 use petrace_model::{Condition, Firing, Overflow, PlaceId, Question, Sum, Tokens, TransitionId};
 use rustc_hash::FxBuildHasher;
 
-use crate::{ConditionId, CounterId, Edge, Semantics, Word};
+use crate::{ConditionId, CounterId, Edge, Semantics, Undo, Word};
 use bag::{Bag, Marking};
 pub(crate) use compile::Program;
 use compile::{Binding, Colour};
@@ -185,6 +185,26 @@ impl Semantics for ColouredSemantics<'_> {
         Ok(())
     }
 
+    #[inline]
+    fn fire_tentatively(&mut self, label: &Label, _: u64, undo: &mut Undo) -> Result<u64, Stop> {
+        self.fire(label)?;
+        undo.clear();
+        undo.extend(self.effects.iter().map(|(_, change)| (change.cell, change.bits)));
+        Ok(1)
+    }
+
+    fn take_back(&mut self, undo: &Undo) {
+        for &(cell, bits) in undo {
+            self.apply(self.program.locate(cell).0, Change { cell, bits });
+            self.difference.record(Change { cell, bits });
+        }
+    }
+
+    fn tokens(&self, place: PlaceId) -> Tokens {
+        // No move lets a total outgrow a count.
+        self.marking[place].total().try_into().unwrap_or(Tokens::MAX)
+    }
+
     fn enabled(&mut self, labels: &mut Vec<Label>) -> Result<(), Stop> {
         let mut peers = self.symmetry.as_mut().map(|symmetry| symmetry.peers(self.difference.changes()));
         for (transition, rule) in self.program.rules.iter_enumerated() {
@@ -300,6 +320,14 @@ impl Semantics for ColouredSemantics<'_> {
     fn exploit_symmetry(&mut self, questions: &[Question]) -> bool {
         self.symmetry = Symmetry::find(self.program, questions);
         self.symmetry.is_some()
+    }
+
+    fn has_orbits(&self) -> bool {
+        self.symmetry.is_some()
+    }
+
+    fn listing_work(&self) -> u64 {
+        self.symmetry.as_ref().map_or(0, |symmetry| symmetry.point_count() as u64 / 4)
     }
 
     fn orbit_size(&mut self) -> BigUint {

@@ -12,7 +12,7 @@ use petrace_contract::{Fact, Knowledge, Stop};
 use petrace_model::{Condition, Firing, Marking, PlaceId, Sum, Tokens, TransitionId};
 use petrace_toolbox::firing::{CompiledNet, Game};
 
-use crate::{ConditionId, CounterId, Semantics, Word};
+use crate::{ConditionId, CounterId, Semantics, Undo, Word};
 use packing::Packing;
 pub(crate) use payoff::Payoff;
 pub(crate) use relaxation::{Relaxation, Wish};
@@ -57,6 +57,17 @@ impl<'net> PtSemantics<'net> {
         self.code.push(0);
         for (place, initial) in self.game.net().initial.iter_enumerated() {
             self.packing.flip(&mut self.code, 0, place, self.game.marking()[place] ^ initial);
+        }
+    }
+
+    /// Turns the code of the current marking into that of the marking before a move, or the other way round.
+    #[inline]
+    fn flip_differences(&mut self, undo: &Undo) {
+        if !self.code.is_empty() {
+            for &(place, before) in undo {
+                let place = PlaceId::new(place as usize);
+                self.packing.flip(&mut self.code, 0, place, before ^ self.game.marking()[place]);
+            }
         }
     }
 
@@ -157,6 +168,38 @@ impl Semantics for PtSemantics<'_> {
         self.game.fire_repeatedly(transition, times)?;
         self.note_peaks_after(transition);
         Ok(times)
+    }
+
+    #[inline]
+    fn fire_tentatively(
+        &mut self,
+        &transition: &TransitionId,
+        most: u64,
+        undo: &mut Undo,
+    ) -> Result<u64, Stop> {
+        let effects = &self.game.net().effects[transition];
+        undo.clear();
+        undo.extend(
+            effects.iter().map(|effect| (effect.place.index() as u64, self.game.marking()[effect.place])),
+        );
+        let times =
+            if most > 1 && !effects.is_empty() { self.game.most_repeats(transition).min(most) } else { 1 };
+        self.game.fire_repeatedly(transition, times)?;
+        self.flip_differences(undo);
+        self.note_peaks_after(transition);
+        Ok(times)
+    }
+
+    #[inline]
+    fn take_back(&mut self, undo: &Undo) {
+        self.flip_differences(undo);
+        undo.iter().for_each(|&(place, tokens)| self.game.write(PlaceId::new(place as usize), tokens));
+        self.game.settle();
+    }
+
+    #[inline]
+    fn tokens(&self, place: PlaceId) -> Tokens {
+        self.game.marking()[place]
     }
 
     fn watch(&mut self, condition: &Condition) -> ConditionId {

@@ -137,6 +137,9 @@ impl Semantics for Symmetric<'_> {
             fn random_enabled(&mut self, random: &mut fastrand::Rng) -> Result<Option<TransitionId>, Stop>;
             fn is_enabled(&mut self, label: &TransitionId) -> Result<bool, Stop>;
             fn enabled_label(&mut self, transition: TransitionId, random: &mut fastrand::Rng) -> Result<Option<TransitionId>, Stop>;
+            fn fire_tentatively(&mut self, label: &TransitionId, most: u64, undo: &mut crate::Undo) -> Result<u64, Stop>;
+            fn take_back(&mut self, undo: &crate::Undo);
+            fn tokens(&self, place: petrace_model::PlaceId) -> Tokens;
             fn watch(&mut self, condition: &Condition) -> ConditionId;
             fn watch_sum(&mut self, sum: &Sum) -> CounterId;
             fn unwatch_all(&mut self);

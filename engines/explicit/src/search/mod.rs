@@ -26,7 +26,7 @@ const STUBBORN: OptionSpec = OptionSpec {
     summary: "prune with stubborn sets, where the questions allow and it pays",
     kind: OptionKind::Flag { default: true },
 };
-const SYMMETRY: OptionSpec = OptionSpec {
+pub const SYMMETRY: OptionSpec = OptionSpec {
     name: "symmetry",
     summary: "store one marking of each orbit, where the net and the questions have a symmetry",
     kind: OptionKind::Flag { default: true },

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use fastrand::Rng;
 use petrace_contract::{Session, Stop};
+use petrace_model::TransitionId;
 
 use crate::agenda::Aim;
 use crate::pt::{Relaxation, Wish};
@@ -21,6 +22,12 @@ pub struct Course {
 impl Course {
     pub fn new(aim: ConditionId, rest: u32) -> Self {
         Self { aim, wishes: VecDeque::new(), rest, next_rest: 1 }
+    }
+
+    /// How often the plan still wishes to fire the transition, which it then no longer does.
+    pub fn take_wish(&mut self, transition: TransitionId) -> u64 {
+        let position = self.wishes.iter().position(|wish| wish.transition == transition);
+        position.and_then(|position| self.wishes.remove(position)).map_or(0, |wish| wish.times)
     }
 }
 
@@ -44,6 +51,10 @@ impl Compass {
     pub fn forget_conditions(&mut self) {
         self.edition += 1;
         self.vary();
+    }
+
+    pub fn edition(&self) -> u64 {
+        self.edition
     }
 
     /// Makes the following plans try other ways.

@@ -15,6 +15,7 @@ pub struct Label;
 
 impl Procedure for Label {
     fn run<S: Semantics>(semantics: S, task: &Task, session: &mut Session) -> Result<(), Stop> {
+        let semantics = super::orbits::exploited(semantics, task, session);
         let mut propositions = Propositions::default();
         let formulas = Formulas::new(&task.questions, &mut propositions);
         let mut graph = Graph::new(semantics, propositions)?;

@@ -1,6 +1,4 @@
 //! Explicit procedures for what a single marking cannot settle: CTL, LTL, liveness and reversibility.
-//!
-//! They tell markings apart exactly: none of them asks the semantics to exploit a symmetry.
 
 mod compass;
 mod ctl;
@@ -8,6 +6,7 @@ mod graph;
 mod groups;
 mod label;
 mod ltl;
+mod orbits;
 mod order;
 mod propositions;
 mod run;
@@ -19,6 +18,7 @@ use petrace_contract::{Engine, Role, Technique};
 use petrace_model::{NetFeature, QueryKind};
 
 use crate::dispatch;
+use crate::search::SYMMETRY;
 
 const LABEL: Engine = Engine {
     name: "label",
@@ -28,7 +28,7 @@ const LABEL: Engine = Engine {
     questions: &[QueryKind::Ctl, QueryKind::Live, QueryKind::Reversible],
     accepts: &NetFeature::ALL,
     requires: &[],
-    options: &[],
+    options: &[SYMMETRY],
     cores: 1,
     techniques: &[Technique::Explicit, Technique::StateCompression],
     run: dispatch::<label::Label>,
@@ -39,7 +39,7 @@ pub const ENGINES: &[Engine] = &[
         name: "ctl",
         summary: "checks CTL on the fly, visiting only the markings that the verdict depends on",
         questions: &[QueryKind::Ctl],
-        options: &[ctl::ORDER],
+        options: &[ctl::ORDER, ctl::STUBBORN, ctl::FORESIGHT, SYMMETRY],
         run: dispatch::<ctl::OnTheFly>,
         ..LABEL
     },
@@ -48,7 +48,7 @@ pub const ENGINES: &[Engine] = &[
         name: "ltl",
         summary: "searches the product with an automaton for a fair run that violates an LTL formula",
         questions: &[QueryKind::Ltl, QueryKind::FairLtl],
-        options: &[ltl::RESTARTS, ltl::STUBBORN],
+        options: &[ltl::RESTARTS, ltl::STUBBORN, SYMMETRY],
         run: dispatch::<ltl::Emptiness>,
         ..LABEL
     },
@@ -56,6 +56,7 @@ pub const ENGINES: &[Engine] = &[
         name: "lasso",
         summary: "refutes LTL formulas by random runs that an automaton guides",
         questions: &[QueryKind::Ltl],
+        options: &[],
         techniques: &[Technique::Explicit, Technique::RandomWalk],
         run: dispatch::<ltl::RandomLassos>,
         ..LABEL
@@ -64,7 +65,7 @@ pub const ENGINES: &[Engine] = &[
         name: "components",
         summary: "decides liveness and reversibility on the fly, by terminal components",
         questions: &[QueryKind::Live, QueryKind::Reversible],
-        options: &[terminal_components::SHUFFLE],
+        options: &[terminal_components::SHUFFLE, SYMMETRY],
         run: dispatch::<terminal_components::OnTheFly>,
         ..LABEL
     },

@@ -18,6 +18,10 @@ impl Propositions {
         *self.ids.entry(condition).or_insert_with_key(|condition| self.conditions.push(condition.clone()))
     }
 
+    pub fn conditions(&self) -> &[Condition] {
+        &self.conditions.raw
+    }
+
     pub fn into_conditions(self) -> IndexVec<PropositionId, Condition> {
         self.conditions
     }

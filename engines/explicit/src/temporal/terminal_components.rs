@@ -31,6 +31,7 @@ pub struct OnTheFly;
 
 impl Procedure for OnTheFly {
     fn run<S: Semantics>(semantics: S, task: &Task, session: &mut Session) -> Result<(), Stop> {
+        let semantics = super::orbits::exploited(semantics, task, session);
         let random = &mut fastrand::Rng::with_seed(session.settings.seed);
         let order =
             if session.settings.options.flag(&SHUFFLE) { Order::shuffled(random) } else { Order::FORWARD };

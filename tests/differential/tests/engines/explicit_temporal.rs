@@ -37,6 +37,12 @@ fn decides(name: &str, net: &PtNet, cases: &[(Query, bool)]) -> usize {
     run(name, net, cases, Settings::default()).1
 }
 
+/// Without what lets `ctl` refute a goal among infinitely many markings.
+fn by_search_alone() -> Settings {
+    let options = Options::default().with("stubborn", "never").with("foresight", "never");
+    Settings { options, ..Settings::default() }
+}
+
 /// Graphs too large for one turn, some with long chains that run against the order of discovery.
 fn larger_net(rng: &mut Rng) -> (PtNet, Reference) {
     let shuttle =
@@ -142,7 +148,10 @@ fn plans_lead_both_logics_to_a_marking_that_chance_would_never_find() {
     let cases =
         [(Query::Ctl(Ctl::Finally(Exists, Ctl::Next(Exists, Ctl::State(pattern).into()).into())), true)];
     for (order, decided) in [("guided", 1), ("random", 0)] {
-        let settings = Settings { options: Options::default().with("order", order), ..Settings::default() };
+        let settings = Settings {
+            options: Options::default().with("order", order).with("stubborn", "never"),
+            ..Settings::default()
+        };
         assert_eq!(run("ctl", &sketch.net, &cases, settings).1, decided);
     }
 }
@@ -204,7 +213,8 @@ fn an_endless_ctl_search_hides_neither_another_formula_nor_another_operand() {
         (Query::Ctl(Ctl::Globally(All, Ctl::Or(vec![endless, Ctl::Not(fills.into())]).into())), false),
         (Query::Ctl(Ctl::Finally(All, Ctl::State(marked(&mut sketch, "buffer", 3)).into())), false),
     ];
-    assert_eq!(decides("ctl", &sketch.net, &cases), 2);
+    assert_eq!(run("ctl", &sketch.net, &cases, by_search_alone()).1, 2);
+    assert_eq!(decides("ctl", &sketch.net, &cases), 4);
 }
 
 #[test]
@@ -236,8 +246,7 @@ fn a_search_that_fills_the_memory_gives_up_and_leaves_the_others_their_answers()
         ("label", vec![(ctl(&never), false)], 0),
         ("components", vec![(Query::Reversible, true)], 0),
     ] {
-        let (solo, found) =
-            run(name, &sketch.net, &cases, Settings { memory: 1 << 19, ..Settings::default() });
+        let (solo, found) = run(name, &sketch.net, &cases, Settings { memory: 1 << 19, ..by_search_alone() });
         assert_eq!((solo.ending, found), (Err(Stop::OutOfMemory), decided), "{name}");
     }
 }

@@ -4,6 +4,7 @@ mod automaton;
 mod coloured_reductions;
 mod colours;
 mod coverability;
+mod ctl;
 mod direct;
 mod equation;
 mod explicit_temporal;

@@ -68,6 +68,11 @@ impl<'a> Symmetry<'a> {
         Some(Self { program, vertices: index_vec![None; group.subclasses.len()], group })
     }
 
+    /// The colours that it may move.
+    pub fn point_count(&self) -> usize {
+        self.vertices.len()
+    }
+
     pub fn orbit(&mut self, changes: &[Change]) -> Orbit {
         let candidates = self.candidate_turns(changes);
         if candidates.is_empty() {

@@ -3,6 +3,7 @@
 //! A *weak* until is also met by a whole path that never stops holding: one that is infinite, or ends in a
 //! deadlock. That gives `EG p` as `E[p W false]`, and `A[p U q]` as `!E[!q W (!p & !q)]`.
 
+use std::collections::BinaryHeap;
 use std::ops::Not;
 
 use index_vec::{IndexVec, index_vec};
@@ -24,8 +25,14 @@ pub struct Formula {
 }
 
 impl Formula {
-    const TRUE: Self = Self { node: NodeId::from_raw_unchecked(0), negated: false };
-    const FALSE: Self = Self { negated: true, ..Self::TRUE };
+    pub const TRUE: Self = Self { node: NodeId::from_raw_unchecked(0), negated: false };
+    pub const FALSE: Self = Self { negated: true, ..Self::TRUE };
+}
+
+impl From<NodeId> for Formula {
+    fn from(node: NodeId) -> Self {
+        Self { node, negated: false }
+    }
 }
 
 impl Not for Formula {
@@ -39,8 +46,16 @@ impl Not for Formula {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Until {
     pub hold: Formula,
+    /// That of a weak until implies its `hold`.
     pub goal: Formula,
     pub weak: bool,
+}
+
+impl Until {
+    /// Whether it is an `EF`.
+    pub fn is_reachability(self) -> bool {
+        self.hold == Formula::TRUE && !self.weak
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -103,13 +118,25 @@ impl Formulas {
     /// Which nodes the questions have.
     pub fn needed_by(&self, questions: &[QuestionId]) -> IndexVec<NodeId, bool> {
         let mut needed = index_vec![false; self.nodes.len()];
-        questions.iter().for_each(|question| needed[self.roots[question].node] = true);
-        for (id, node) in self.nodes.iter_enumerated().rev() {
-            if needed[id] {
-                node.operands().iter().for_each(|operand| needed[operand.node] = true);
+        questions
+            .iter()
+            .flat_map(|question| self.below(self.roots[question]))
+            .for_each(|node| needed[node] = true);
+        needed
+    }
+
+    /// The nodes of a formula, operands first.
+    pub fn below(&self, formula: Formula) -> Vec<NodeId> {
+        let mut pending = BinaryHeap::from([formula.node]);
+        let mut nodes = Vec::new();
+        while let Some(node) = pending.pop() {
+            if nodes.last() != Some(&node) {
+                nodes.push(node);
+                pending.extend(self.nodes[node].operands().iter().map(|operand| operand.node));
             }
         }
-        needed
+        nodes.reverse();
+        nodes
     }
 
     pub fn propositions(&self, among: &IndexVec<NodeId, bool>) -> Vec<PropositionId> {
@@ -118,17 +145,6 @@ impl Formulas {
             _ => None,
         };
         self.nodes.iter().zip(among).filter_map(proposition).collect()
-    }
-
-    /// A condition on one marking that a search for the formula may well head for. It proves nothing.
-    pub fn sketch(&self, formula: Formula, condition: &impl Fn(PropositionId) -> Condition) -> Condition {
-        let sketch = match &self.nodes[formula.node] {
-            Node::Proposition(proposition) => condition(*proposition),
-            Node::And(operands) => Condition::all(operands.iter().map(|&each| self.sketch(each, condition))),
-            Node::Next(inner) => self.sketch(*inner, condition),
-            Node::Until(until) => self.sketch(if until.weak { until.hold } else { until.goal }, condition),
-        };
-        if formula.negated { !sketch } else { sketch }
     }
 
     fn formula(&mut self, formula: &Ctl, propositions: &mut Propositions) -> Formula {
@@ -228,7 +244,7 @@ impl Formulas {
             self.depths.push(depth);
             self.nodes.push(node.clone())
         });
-        Formula { node, negated: false }
+        node.into()
     }
 }
 

@@ -9,7 +9,7 @@ use index_vec::{IndexVec, index_vec};
 use petrace_contract::{Session, Stop};
 
 use super::formula::{Formula, Formulas, Node, NodeId, Until};
-use super::illustration;
+use super::illustration::{self, Shortcuts};
 use crate::temporal::graph::Graph;
 use crate::{Semantics, StateId};
 
@@ -29,7 +29,7 @@ pub fn label<S: Semantics>(
         if session.is_open(question) {
             let verdict = labelling.holds_initially(formulas.roots[&question], graph, session)?;
             let known = |node: NodeId, state: StateId| Some(labelling.sets[node].as_ref()?[state.index()]);
-            illustration::answer(formulas, question, verdict, known, graph, session)?;
+            illustration::answer(formulas, (question, verdict), known, &Shortcuts::default(), graph, session);
             let needed = formulas.needed_by(&formulas.open_questions(session));
             labelling.sets.iter_mut().zip(needed).filter(|each| !each.1).for_each(|(set, _)| *set = None);
         }

@@ -7,11 +7,6 @@ use super::{Choice, Cursor, Graph, UNKNOWN};
 use crate::{Semantics, StateId};
 
 impl<S: Semantics> Graph<S> {
-    /// The semantics, standing at `state`.
-    pub fn standing_at(&mut self, state: StateId) -> &S {
-        self.space.visit(state)
-    }
-
     /// Follows the edges of these sorted transitions from the cursor's state, and appends their choices.
     pub fn follow_only(
         &mut self,

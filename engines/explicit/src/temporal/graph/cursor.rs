@@ -29,6 +29,15 @@ impl Cursor {
         self.left = self.degree.max(1);
     }
 
+    /// Leaves out the edges that have yet to be taken.
+    pub fn skip_rest(&mut self) {
+        self.left = 0;
+    }
+
+    pub fn has_edges_left(&self) -> bool {
+        self.left > 0
+    }
+
     /// The edge taken last; none at a deadlock.
     pub fn choice(&self) -> Option<Choice> {
         (self.degree > 0).then_some(Choice::from_raw(self.position))

@@ -5,6 +5,7 @@
 
 mod chosen;
 mod cursor;
+mod excursions;
 
 use index_vec::IndexVec;
 use petrace_contract::{Session, Stop};
@@ -29,6 +30,7 @@ const EDGES_PER_WORK: u32 = 4;
 pub struct Graph<S: Semantics> {
     space: StateSpace<S>,
     conditions: IndexVec<PropositionId, Condition>,
+    /// Sorted.
     watched: Vec<(PropositionId, ConditionId)>,
     records: Vec<u32>,
     record_length: usize,
@@ -83,6 +85,7 @@ impl<S: Semantics> Graph<S> {
         semantics.unwatch_all();
         self.watched =
             propositions.into_iter().map(|each| (each, semantics.watch(&self.conditions[each]))).collect();
+        self.watched.sort_unstable();
     }
 
     /// The semantics, to be moved at will.
@@ -226,7 +229,7 @@ impl<S: Semantics> Graph<S> {
     }
 
     pub fn is_known_deadlock(&self, state: StateId) -> bool {
-        self.records[self.record(state)] > EVALUATED && self.targets(state).is_empty()
+        self.has_row(state) && self.targets(state).is_empty()
     }
 
     /// The transition of each of the state's edges.
@@ -256,7 +259,7 @@ impl<S: Semantics> Graph<S> {
         self.records[record..record + HEADER].copy_from_slice(&[start as u32, degree as u32]);
         self.row_count += 1;
         self.unknown_targets += degree;
-        session.work(degree as u64 / 4)?;
+        session.work(degree as u64 / 4 + self.space.semantics().listing_work())?;
         self.leave_room(self.bytes_elsewhere, session)
     }
 
@@ -282,7 +285,7 @@ impl<S: Semantics> Graph<S> {
         self.space.chosen_successors(cursor.state, choose, &mut self.edges, session)?;
         self.chosen.iter().zip(&self.edges).for_each(|(&position, edge)| row[position] = edge.target);
         self.unknown_targets -= self.chosen.len();
-        grow(&mut self.records, self.space.state_count() * self.record_length, UNSEEN)
+        self.add_records()
     }
 }
 

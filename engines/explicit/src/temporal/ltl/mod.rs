@@ -3,7 +3,7 @@
 mod couvreur;
 mod fair_cycle;
 mod homing;
-mod manner;
+pub(super) mod manner;
 mod prefix;
 mod product;
 mod random_lassos;
@@ -79,6 +79,7 @@ pub struct Emptiness;
 
 impl Procedure for Emptiness {
     fn run<S: Semantics>(semantics: S, task: &Task, session: &mut Session) -> Result<(), Stop> {
+        let semantics = super::orbits::exploited(semantics, task, session);
         let (translated, ending) = translate(task, session);
         let questions = translated.iter().map(|each| each.question.id).collect();
         let mut propositions = Propositions::default();

@@ -164,7 +164,7 @@ impl Reduction {
             self.patterns.clear();
         }
         let watched = (!self.patterns.contains_key(&edge)).then(|| watch(edge, product, graph.semantics()));
-        let Some(game) = graph.standing_at(cursor.state).game() else { return Ok(false) };
+        let Some(game) = graph.visit(cursor.state).game() else { return Ok(false) };
         let sets =
             sets.get_or_insert_with(|| StubbornSets::new(game, session.knowledge(), session.settings.seed));
         if let Some((aim, needs_key, unspoilt)) = watched {

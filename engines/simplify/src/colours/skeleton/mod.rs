@@ -1,18 +1,14 @@
-//! The skeleton: the net with its colours erased (Vautherin; Wallner and Wolf).
+//! The `skeleton` engine: questions about a coloured net, put to the net with its colours erased.
 //!
-//! Every firing of the coloured net is a firing of the skeleton, with the same totals. So what holds on all the
-//! skeleton's runs holds in the coloured net, however many colours it has. The converse fails, so only that
-//! side of each answer carries back, and no witness does.
+//! What holds on all the skeleton's runs holds in the coloured net, however many colours it has. The converse
+//! fails, so only that side of each answer carries back, and no witness does.
 
-mod erase;
-mod fullness;
 mod questions;
 
 use petrace_contract::{Derivation, DerivedQuestion, Engine, Lift, Role, Session, Stop, Task, Technique};
 use petrace_model::{Net, NetFeature, QueryKind, Question};
+use petrace_toolbox::skeleton::{Fullness, Skeleton};
 
-use self::erase::Skeleton;
-use self::fullness::Fullness;
 use self::questions::Approximation;
 
 pub const ENGINE: Engine = Engine {
@@ -45,8 +41,7 @@ pub const ENGINE: Engine = Engine {
 fn run(task: &Task, session: &mut Session) -> Result<(), Stop> {
     let net = super::coloured_net(task)?;
     let skeleton = Skeleton::of(net, session)?;
-    let mut approximation =
-        Approximation { skeleton: &skeleton, fullness: Fullness::new(net, &skeleton), session };
+    let mut approximation = Approximation::new(Fullness::new(net, &skeleton), session);
     let mut questions = Vec::new();
     for &Question { id, ref query } in &task.questions {
         if let Some((query, carry)) = approximation.query(query)? {

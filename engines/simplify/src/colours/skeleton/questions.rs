@@ -2,39 +2,23 @@
 
 use itertools::Itertools;
 use petrace_contract::{Carry, Session, Stop};
-use petrace_model::{Condition, Ctl, Ltl, Measure, Quantifier, Query, Sum};
-
-use super::{Fullness, Skeleton};
-
-/// How a formula on the skeleton stands to the coloured net's, in each reachable marking.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
-    /// It implies the coloured formula.
-    Sufficient,
-    /// It follows from the coloured formula.
-    Necessary,
-}
-
-use Side::{Necessary, Sufficient};
-
-impl Side {
-    fn negated(self) -> Self {
-        if self == Sufficient { Necessary } else { Sufficient }
-    }
-
-    /// The skeleton has more paths than the coloured net.
-    fn paths(self) -> Quantifier {
-        if self == Sufficient { Quantifier::All } else { Quantifier::Exists }
-    }
-}
+use petrace_model::{Condition, Ctl, Ltl, Measure, Quantifier, Query};
+use petrace_toolbox::folding;
+use petrace_toolbox::skeleton::Fullness;
+use petrace_toolbox::skeleton::Side::{self, Necessary, Sufficient};
 
 pub struct Approximation<'a, 'session> {
-    pub skeleton: &'a Skeleton,
-    pub fullness: Fullness<'a>,
-    pub session: &'a mut Session<'session>,
+    fullness: Fullness<'a>,
+    session: &'a mut Session<'session>,
+    /// Whether the skeleton is bisimilar to the net, once a formula has needed to know.
+    is_bisimilar: Option<bool>,
 }
 
-impl Approximation<'_, '_> {
+impl<'a, 'session> Approximation<'a, 'session> {
+    pub fn new(fullness: Fullness<'a>, session: &'a mut Session<'session>) -> Self {
+        Self { fullness, session, is_bisimilar: None }
+    }
+
     /// `None` if the skeleton can tell nothing.
     pub fn query(&mut self, query: &Query) -> Result<Option<(Query, Carry)>, Stop> {
         let approximation = match query {
@@ -44,10 +28,15 @@ impl Approximation<'_, '_> {
             Query::Invariant(kept) => {
                 (Query::Invariant(self.condition(kept, Sufficient)?), Carry::Only(true))
             }
-            Query::Bound(sum) => (Query::Bound(by_totals(sum, Sufficient)?), Carry::UpperBound),
+            Query::Bound(sum) => (Query::Bound(Sufficient.by_totals(sum)?), Carry::UpperBound),
             Query::Ctl(formula) => {
                 let side = if universality(formula) >= 0 { Sufficient } else { Necessary };
-                (Query::Ctl(self.ctl(formula, side)?), Carry::Only(side == Sufficient))
+                let approximation = self.ctl(formula, side)?;
+                let is_exact = self.is_bisimilar()? && approximation == self.ctl(formula, side.negated())?;
+                (
+                    Query::Ctl(approximation),
+                    if is_exact { Carry::Exact } else { Carry::Only(side == Sufficient) },
+                )
             }
             // What holds on all runs holds on the fair ones.
             Query::Ltl(formula, _) => {
@@ -57,7 +46,7 @@ impl Approximation<'_, '_> {
                 (query.clone(), Carry::Only(true))
             }
             Query::QuasiLive(groups) | Query::Live(groups) => {
-                let groups = groups.iter().map(|group| self.skeleton.variants(group)).collect_vec();
+                let groups = groups.iter().map(|group| self.fullness.skeleton.variants(group)).collect_vec();
                 let some_never_fires = groups.iter().any(Vec::is_empty);
                 let never = Query::Reachable(Condition::Constant(false));
                 (if some_never_fires { never } else { Query::QuasiLive(groups) }, Carry::Only(false))
@@ -74,47 +63,53 @@ impl Approximation<'_, '_> {
     }
 
     fn condition(&mut self, condition: &Condition, side: Side) -> Result<Condition, Stop> {
-        let mut all = |operands: &[Condition]| -> Result<Vec<_>, Stop> {
-            operands.iter().map(|operand| self.condition(operand, side)).collect()
-        };
-        Ok(match (condition, side) {
-            (Condition::And(operands), _) => Condition::all(all(operands)?),
-            (Condition::Or(operands), _) => Condition::any(all(operands)?),
-            (Condition::Not(inner), _) => !self.condition(inner, side.negated())?,
-            (Condition::AtMost(sum, limit), _) => Condition::at_most(by_totals(sum, side)?, *limit),
-            (Condition::Fireable(group), Necessary) => Condition::fireable(self.skeleton.variants(group)),
-            (Condition::Fireable(group), Sufficient) => {
-                Condition::fireable(self.fullness.full_variants(group, self.session)?)
-            }
-            (Condition::Deadlock, Necessary) => self.fullness.possible_deadlock(self.session)?,
-            (Condition::Deadlock, Sufficient) | (Condition::Constant(_), _) => condition.clone(),
-        })
+        self.fullness.approximate(condition, side, self.session)
     }
 
-    /// Whether a coloured run that ends is a whole run of the skeleton too. If not, the skeleton can promise
-    /// nothing for the future, and an eventuality must be met at once.
-    fn keeps_whole_runs(&mut self) -> Result<bool, Stop> {
-        Ok(self.session.knowledge().deadlock_free
-            || self.condition(&Condition::Deadlock, Necessary)? == Condition::Deadlock)
+    fn is_bisimilar(&mut self) -> Result<bool, Stop> {
+        let is_bisimilar = self.is_bisimilar.map_or_else(|| self.fullness.is_total(self.session), Ok)?;
+        Ok(*self.is_bisimilar.insert(is_bisimilar))
     }
 
-    /// Every path quantifier becomes the side's own.
+    /// Holds wherever a coloured run may end although the skeleton goes on. What the skeleton does from there
+    /// on can keep no promise.
+    fn early_end(&mut self) -> Result<Condition, Stop> {
+        let deadlock = self.condition(&Condition::Deadlock, Necessary)?;
+        let never = self.session.knowledge().deadlock_free || deadlock == Condition::Deadlock;
+        Ok(if never { Condition::Constant(false) } else { deadlock })
+    }
+
+    /// The skeleton has more paths than the coloured net, so every path quantifier becomes the side's own.
     fn ctl(&mut self, formula: &Ctl, side: Side) -> Result<Ctl, Stop> {
-        let (paths, whole_runs) = (side.paths(), self.keeps_whole_runs()?);
+        let (is_bisimilar, end) = (self.is_bisimilar()?, self.early_end()?);
+        let own = if side == Sufficient { Quantifier::All } else { Quantifier::Exists };
+        let paths = |asked: &Quantifier| if is_bisimilar { *asked } else { own };
+        let may_end = end != Condition::Constant(false);
         let mut map = |formula: &Ctl| self.ctl(formula, side);
         Ok(match formula {
             Ctl::And(operands) => Ctl::And(operands.iter().map(map).try_collect()?),
             Ctl::Or(operands) => Ctl::Or(operands.iter().map(map).try_collect()?),
-            Ctl::Finally(_, goal) | Ctl::Until(_, _, goal) if side == Sufficient && !whole_runs => map(goal)?,
-            Ctl::Globally(_, inner) if side == Necessary && !whole_runs => map(inner)?,
-            Ctl::Finally(_, goal) => Ctl::Finally(paths, map(goal)?.into()),
-            Ctl::Globally(_, inner) => Ctl::Globally(paths, map(inner)?.into()),
-            Ctl::Until(_, before, goal) => Ctl::Until(paths, map(before)?.into(), map(goal)?.into()),
+            Ctl::Finally(asked, goal) if may_end && side == Sufficient => {
+                Ctl::Until(paths(asked), Ctl::State(!end).into(), map(goal)?.into())
+            }
+            Ctl::Until(asked, before, goal) if may_end && side == Sufficient => {
+                let before = Ctl::And(vec![Ctl::State(!end), map(before)?]);
+                Ctl::Until(paths(asked), before.into(), map(goal)?.into())
+            }
+            Ctl::Globally(asked, inner) if may_end && side == Necessary => {
+                let fails = Ctl::Finally(asked.dual(), Ctl::Not(inner.clone()).into());
+                Ctl::Not(self.ctl(&fails, Sufficient)?.into())
+            }
+            Ctl::Finally(asked, goal) => Ctl::Finally(paths(asked), map(goal)?.into()),
+            Ctl::Globally(asked, inner) => Ctl::Globally(paths(asked), map(inner)?.into()),
+            Ctl::Until(asked, before, goal) => {
+                Ctl::Until(paths(asked), map(before)?.into(), map(goal)?.into())
+            }
             Ctl::Next(asked, inner) => {
-                let next = Ctl::Next(paths, map(inner)?.into());
+                let next = Ctl::Next(paths(asked), map(inner)?.into());
                 let deadlock = self.condition(&Condition::Deadlock, Necessary)?;
                 match side {
-                    _ if *asked == paths => next,
+                    _ if *asked == paths(asked) => next,
                     Sufficient => Ctl::And(vec![Ctl::State(!deadlock), next]),
                     Necessary => Ctl::Or(vec![Ctl::State(deadlock), next]),
                 }
@@ -124,17 +119,31 @@ impl Approximation<'_, '_> {
         })
     }
 
-    /// Without whole runs, what is left is a safety property that cannot count the repeats of a deadlock.
+    /// A coloured run that ends early repeats its last marking, while the skeleton's run goes on.
     fn ltl(&mut self, formula: &Ltl, side: Side) -> Result<Ltl, Stop> {
-        let whole_runs = self.keeps_whole_runs()?;
+        let end = self.early_end()?;
+        let may_end = end != Condition::Constant(false);
         let mut map = |formula: &Ltl| self.ltl(formula, side);
         Ok(match formula {
             Ltl::And(operands) => Ltl::And(operands.iter().map(map).try_collect()?),
             Ltl::Or(operands) => Ltl::Or(operands.iter().map(map).try_collect()?),
-            Ltl::Finally(goal) | Ltl::Until(_, goal) if side == Sufficient && !whole_runs => map(goal)?,
-            Ltl::Globally(inner) if side == Necessary && !whole_runs => map(inner)?,
-            Ltl::Next(inner) if !whole_runs && side == Sufficient => Ltl::Globally(map(inner)?.into()),
-            Ltl::Next(inner) if !whole_runs => Ltl::Finally(map(inner)?.into()),
+            Ltl::Finally(goal) if may_end && side == Sufficient => {
+                Ltl::Until(Ltl::State(!end).into(), map(goal)?.into())
+            }
+            Ltl::Until(before, goal) if may_end && side == Sufficient => {
+                Ltl::Until(Ltl::And(vec![Ltl::State(!end), map(before)?]).into(), map(goal)?.into())
+            }
+            Ltl::Globally(inner) if may_end && side == Necessary => {
+                Ltl::Not(self.ltl(&Ltl::Finally(Ltl::Not(inner.clone()).into()), Sufficient)?.into())
+            }
+            Ltl::Next(inner) if may_end => {
+                let next = Ltl::Next(map(inner)?.into());
+                let repeating = self.condition(&at_deadlock(inner), side)?;
+                match side {
+                    Sufficient => Ltl::And(vec![Ltl::State(Condition::any([!end, repeating])), next]),
+                    Necessary => Ltl::Or(vec![Ltl::State(Condition::all([end, repeating])), next]),
+                }
+            }
             Ltl::Next(inner) => Ltl::Next(map(inner)?.into()),
             Ltl::Finally(goal) => Ltl::Finally(map(goal)?.into()),
             Ltl::Globally(inner) => Ltl::Globally(map(inner)?.into()),
@@ -145,12 +154,17 @@ impl Approximation<'_, '_> {
     }
 }
 
-/// A sum of whole places that is no smaller (for the sufficient side), or no larger. A single colour has
-/// between none and all of its place's tokens.
-fn by_totals(sum: &Sum, side: Side) -> Result<Sum, Stop> {
-    let singles = sum.colours.iter().map(|&(place, _, factor)| (place, factor));
-    let counted = singles.filter(|&(_, factor)| (factor > 0) == (side == Sufficient));
-    Ok(Sum::new(sum.places.iter().copied().chain(counted))?)
+/// What the formula comes to on a run that repeats a deadlock for ever.
+fn at_deadlock(formula: &Ltl) -> Condition {
+    match formula {
+        Ltl::State(condition) => folding::at_deadlock(condition),
+        Ltl::Not(inner) => !at_deadlock(inner),
+        Ltl::And(operands) => Condition::all(operands.iter().map(at_deadlock)),
+        Ltl::Or(operands) => Condition::any(operands.iter().map(at_deadlock)),
+        Ltl::Next(inner) | Ltl::Finally(inner) | Ltl::Globally(inner) | Ltl::Until(_, inner) => {
+            at_deadlock(inner)
+        }
+    }
 }
 
 /// The universal path quantifiers less the existential ones, once negations are pushed inward.

@@ -13,19 +13,27 @@
 
 use index_vec::{IndexVec, index_vec};
 use petrace_contract::{Session, Stop};
-use petrace_model::{HashMap, QuestionId};
+use petrace_model::QuestionId;
 
-use super::formula::{Formula, Formulas, Node, NodeId, Until};
-use crate::temporal::compass::Compass;
+use super::Frequency;
+use super::formula::{Formula, Formulas, Node, NodeId};
 use crate::temporal::graph::{Cursor, Graph};
 use crate::temporal::order::Order;
 use crate::temporal::table::StateTable;
-use crate::{ConditionId, Semantics, StateId};
+use crate::{Semantics, StateId};
+pub use tools::Tools;
 
+mod choice;
+mod glance;
+mod stubborn;
+mod tools;
 mod until;
+mod walk;
 
 /// The work that a nested search may always take.
 const SMALLEST_SHARE: u64 = 64;
+/// With more edges than this, a state is not expanded for a formula that a glance settles.
+const WIDE: usize = 64;
 const WORK_BETWEEN_CHECKS: u64 = 1 << 12;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -38,6 +46,12 @@ enum Value {
     Open,
     /// The search under way is done with it, but met something unknown.
     Doubtful,
+}
+
+impl From<bool> for Value {
+    fn from(holds: bool) -> Self {
+        if holds { Self::True } else { Self::False }
+    }
 }
 
 /// The certain values, which outlive a turn.
@@ -75,35 +89,39 @@ impl Assignment {
     }
 }
 
-/// Plans toward the goals of untils.
-pub struct Guide {
-    pub compass: Compass,
-    /// The sketches of goals that the semantics watches.
-    pub aims: HashMap<Formula, ConditionId>,
-}
-
 /// How a strong until looks for its goal. A weak one always goes depth first, since it looks for cycles too.
-pub enum Approach<'a> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Approach {
     DepthFirst,
     BreadthFirst,
-    Guided(&'a mut Guide),
+    Guided,
 }
 
-pub struct Tactic<'a> {
+pub struct Tactic {
     pub order: Order,
-    pub approach: Approach<'a>,
+    pub approach: Approach,
+    pub walks: Frequency,
+    /// Whether an `EF` is searched for with stubborn sets.
+    pub is_stubborn: bool,
     /// A nested search gets one part in this many of the work left.
     pub impatience: u64,
     pub budget: u64,
 }
 
-impl Tactic<'_> {
+impl Tactic {
     /// It takes time linear in the graph.
-    pub const EXHAUSTIVE: Self =
-        Self { order: Order::FORWARD, approach: Approach::DepthFirst, impatience: 1, budget: u64::MAX };
+    pub const EXHAUSTIVE: Self = Self {
+        order: Order::FORWARD,
+        approach: Approach::DepthFirst,
+        walks: Frequency::Never,
+        is_stubborn: false,
+        impatience: 1,
+        budget: u64::MAX,
+    };
 }
 
 /// The work left to a search, as it hands it out to those nested in it.
+#[derive(Clone, Copy)]
 struct Shares {
     deadline: u64,
     parts: u64,
@@ -112,14 +130,17 @@ struct Shares {
 }
 
 /// One turn at one question.
-pub struct Checker<'a, 'link, S: Semantics> {
+pub struct Checker<'a, 'net, 'link, S: Semantics> {
     formulas: &'a Formulas,
     assignment: &'a mut Assignment,
-    tactic: Tactic<'a>,
+    tools: &'a mut Tools<'net>,
+    tactic: Tactic,
     question: QuestionId,
     graph: &'a mut Graph<S>,
     session: &'a mut Session<'link>,
     next_check: u64,
+    /// Of the tables of a stubborn search.
+    bytes_aside: usize,
     /// Nested searches pile their stacks on one another.
     path: Vec<Cursor>,
     open: Vec<StateId>,
@@ -127,11 +148,12 @@ pub struct Checker<'a, 'link, S: Semantics> {
     doubtful: Vec<StateId>,
 }
 
-impl<'a, 'link, S: Semantics> Checker<'a, 'link, S> {
+impl<'a, 'net, 'link, S: Semantics> Checker<'a, 'net, 'link, S> {
     pub fn new(
         formulas: &'a Formulas,
         assignment: &'a mut Assignment,
-        tactic: Tactic<'a>,
+        tools: &'a mut Tools<'net>,
+        tactic: Tactic,
         question: QuestionId,
         graph: &'a mut Graph<S>,
         session: &'a mut Session<'link>,
@@ -140,11 +162,13 @@ impl<'a, 'link, S: Semantics> Checker<'a, 'link, S> {
         Self {
             formulas,
             assignment,
+            tools,
             tactic,
             question,
             graph,
             session,
             next_check: 0,
+            bytes_aside: 0,
             path,
             open,
             roots,
@@ -176,6 +200,11 @@ impl<'a, 'link, S: Semantics> Checker<'a, 'link, S> {
         Ok(value.map(|value| value != formula.negated))
     }
 
+    /// The value, if it needs no search.
+    fn peek(&mut self, formula: Formula, state: StateId) -> Result<Option<bool>, Stop> {
+        self.check(formula, state, &mut Shares { deadline: 0, parts: 1, in_doubt: false })
+    }
+
     fn check_afresh(
         &mut self,
         node: NodeId,
@@ -188,15 +217,10 @@ impl<'a, 'link, S: Semantics> Checker<'a, 'link, S> {
         let shares = &mut Shares { deadline, parts: self.tactic.impatience, in_doubt: false };
         let value = match &self.formulas.nodes[node] {
             Node::Proposition(proposition) => Some(self.graph.holds(state, *proposition, self.session)?),
+            _ if let constant @ Some(_) = self.tools.foresight.constant(node) => constant,
             Node::And(operands) => self.conjunction(operands, state, shares)?,
             _ if self.is_late(deadline)? => None,
-            Node::Next(inner) => self.next(node, *inner, state, shares)?,
-            Node::Until(until @ Until { weak: false, .. })
-                if matches!(self.tactic.approach, Approach::BreadthFirst) =>
-            {
-                self.breadth_first(node, *until, state, shares)?
-            }
-            Node::Until(until) => self.depth_first(node, *until, state, shares)?,
+            _ => self.temporal(node, state, shares)?,
         };
         if value.is_none() {
             // The shares shrink like 1/n², so any number of searches may fail.
@@ -228,6 +252,14 @@ impl<'a, 'link, S: Semantics> Checker<'a, 'link, S> {
         state: StateId,
         shares: &mut Shares,
     ) -> Result<Option<bool>, Stop> {
+        if let Node::Proposition(proposition) = self.formulas.nodes[inner.node]
+            && !self.graph.has_row(state)
+            && self.graph.visit(state).game().is_some_and(|game| game.enabled().len() > WIDE)
+            && let Some(value) = self.glance_ahead(proposition, !inner.negated)?
+        {
+            self.assignment.values[node].set(state, Value::from(value));
+            return Ok(Some(value));
+        }
         let mut cursor = self.graph.cursor(state, self.tactic.order, self.session)?;
         while let Some(target) = self.graph.advance(&mut cursor, self.session)? {
             if self.check(inner, target, shares)? == Some(true) {
@@ -255,7 +287,7 @@ impl<'a, 'link, S: Semantics> Checker<'a, 'link, S> {
             self.next_check = now + WORK_BETWEEN_CHECKS;
             let stacks =
                 size_of_val(&self.path[..]) + size_of_val(&self.open[..]) + size_of_val(&self.roots[..]);
-            let bytes = self.assignment.bytes() + stacks + size_of_val(&self.doubtful[..]);
+            let bytes = self.assignment.bytes() + self.bytes_aside + stacks + size_of_val(&self.doubtful[..]);
             self.graph.leave_room(bytes, self.session)?;
         }
         Ok(now >= deadline)

@@ -2,6 +2,7 @@
 
 use petrace_contract::Stop;
 
+use super::tools::Target;
 use super::{Approach, Checker, Shares, Value};
 use crate::temporal::compass::Course;
 use crate::temporal::ctl::formula::{NodeId, Until};
@@ -11,10 +12,10 @@ use crate::{Semantics, StateId};
 /// Most nested searches end within this many steps, and are not worth a plan.
 const STEPS_BEFORE_PLANNING: u32 = 2;
 
-impl<S: Semantics> Checker<'_, '_, S> {
+impl<S: Semantics> Checker<'_, '_, '_, S> {
     /// Gives a state the value that its own operands allow. It is open if its successors have to decide.
     #[inline]
-    fn visit(
+    pub(super) fn visit(
         &mut self,
         node: NodeId,
         until: Until,
@@ -39,9 +40,14 @@ impl<S: Semantics> Checker<'_, '_, S> {
     }
 
     /// Settles the open states from `first` on, and forgets the doubtful ones from `first_doubtful` on.
-    fn conclude(&mut self, node: NodeId, (first, first_doubtful): (usize, usize), verdict: Option<bool>) {
+    pub(super) fn conclude(
+        &mut self,
+        node: NodeId,
+        (first, first_doubtful): (usize, usize),
+        verdict: Option<bool>,
+    ) {
         let values = &mut self.assignment.values[node];
-        let value = verdict.map_or(Value::Unvisited, |holds| if holds { Value::True } else { Value::False });
+        let value = verdict.map_or(Value::Unvisited, Value::from);
         self.open.drain(first..).for_each(|state| values.set(state, value));
         self.doubtful.drain(first_doubtful..).for_each(|state| values.set(state, Value::Unvisited));
     }
@@ -89,7 +95,10 @@ impl<S: Semantics> Checker<'_, '_, S> {
                         break None;
                     }
                 }
-                None => self.backtrack(node, shares.in_doubt),
+                None => {
+                    self.backtrack(node, shares.in_doubt);
+                    self.cut_dead_end(node, path_base)?;
+                }
             }
             let Some(cursor) = self.path[path_base..].last_mut() else {
                 break (!shares.in_doubt).then_some(false);
@@ -106,15 +115,23 @@ impl<S: Semantics> Checker<'_, '_, S> {
     /// Points a fresh cursor toward the goal, if the search is guided.
     #[inline]
     fn steer(&mut self, cursor: &mut Cursor, until: Until, course: &mut Option<Course>) -> Result<(), Stop> {
-        let Approach::Guided(guide) = &mut self.tactic.approach else { return Ok(()) };
-        let course = course.get_or_insert_with(|| {
-            let aim = guide.aims.entry(until.goal).or_insert_with(|| {
-                let sketch = self.formulas.sketch(until.goal, &|each| self.graph.condition(each).clone());
-                self.graph.semantics().watch(&sketch)
-            });
-            Course::new(*aim, STEPS_BEFORE_PLANNING)
-        });
-        self.graph.aim(cursor, |semantics| guide.compass.steer(course, semantics, self.session))
+        if self.tactic.approach == Approach::Guided && course.is_none() {
+            let aim = self.tools.aim(Target::Sketch(until.goal), self.formulas, self.graph);
+            *course = aim.map(|aim| Course::new(aim, STEPS_BEFORE_PLANNING));
+        }
+        let Some(course) = course else { return Ok(()) };
+        self.graph.aim(cursor, |semantics| self.tools.compass.steer(course, semantics, self.session))
+    }
+
+    /// A search that has to back up may have been in a dead end for long: the outlook from there can tell.
+    #[inline]
+    fn cut_dead_end(&mut self, node: NodeId, path_base: usize) -> Result<(), Stop> {
+        if let Some(&top) = self.path[path_base..].last().filter(|top| top.has_edges_left())
+            && self.is_dead_end(node, top.state)?
+        {
+            self.path.last_mut().into_iter().for_each(Cursor::skip_rest);
+        }
+        Ok(())
     }
 
     /// Leaves the top of the path, and closes its component if it was the first state in it.

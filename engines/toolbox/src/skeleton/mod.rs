@@ -1,5 +1,11 @@
-//! Erasing colours. An arc that subtracts may move more tokens under one binding than under another, so a
-//! transition becomes one *variant* for each combination of weights that it may have.
+//! The skeleton: a coloured net with its colours erased (Vautherin; Wallner and Wolf).
+//!
+//! Every firing of the coloured net is a firing of the skeleton, with the same totals. An arc that subtracts
+//! may move more tokens under one binding than under another, so a transition becomes one *variant* for each
+//! combination of weights that it may have.
+
+mod conditions;
+mod fullness;
 
 use std::collections::BTreeSet;
 
@@ -8,10 +14,11 @@ use itertools::Itertools;
 use petrace_contract::{Session, Stop};
 use petrace_model::{
     ColouredNet, ColouredTransition, Connection, Multiset, Overflow, Place, PtNet, Term, Tokens, Transition,
-    TransitionId,
+    TransitionId, Undefined,
 };
 
-use crate::colours::undefined;
+pub use conditions::Side;
+pub use fullness::Fullness;
 
 /// The most colours to list in finding the weights of one transition, or the tokens of one place.
 const MOST_LISTED: u128 = 1 << 21;
@@ -97,6 +104,10 @@ fn weights(
 
 fn tokens(count: u128) -> Result<Tokens, Stop> {
     Ok(count.try_into().map_err(|_| Overflow)?)
+}
+
+fn undefined(reason: Undefined) -> Stop {
+    Stop::declined(reason.to_string())
 }
 
 fn too_varied() -> Stop {

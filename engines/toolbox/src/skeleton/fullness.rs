@@ -19,7 +19,7 @@ const BUDGET: u64 = 1 << 18;
 
 pub struct Fullness<'a> {
     net: &'a ColouredNet,
-    skeleton: &'a Skeleton,
+    pub skeleton: &'a Skeleton,
     /// Empty but for the constant places whose colours are known.
     known: ColouredMarking,
     full_variants: HashMap<Vec<TransitionId>, Vec<TransitionId>>,
@@ -35,9 +35,20 @@ impl<'a> Fullness<'a> {
         Self { net, skeleton, known: known.collect(), full_variants: HashMap::default(), tried: 0 }
     }
 
+    /// Whether each firing of the skeleton is one of the coloured net too, so that the two are bisimilar.
+    pub fn is_total(&mut self, session: &mut Session) -> Result<bool, Stop> {
+        for transition in self.net.transition_ids() {
+            let variants = self.skeleton.variants(&[transition]);
+            if variants.len() > 1 || self.full_variants(&[transition], session)? != variants {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Holds in the skeleton wherever the coloured net is in a deadlock. It is [`Condition::Deadlock`] itself
     /// if the skeleton preserves deadlocks.
-    pub fn possible_deadlock(&mut self, session: &mut Session) -> Result<Condition, Stop> {
+    pub(super) fn possible_deadlock(&mut self, session: &mut Session) -> Result<Condition, Stop> {
         let full = self.full_variants(&self.net.transition_ids().collect_vec(), session)?;
         let transitions = &self.skeleton.net.transitions;
         let needs_no_more = |one: TransitionId, other: TransitionId| {
@@ -50,7 +61,7 @@ impl<'a> Fullness<'a> {
     }
 
     /// The group's variants for which it is known to be full.
-    pub fn full_variants(
+    pub(super) fn full_variants(
         &mut self,
         group: &[TransitionId],
         session: &mut Session,
