@@ -71,6 +71,8 @@ struct Style {
     /// How many steps may be taken back in a row, before any that the automaton survives will do.
     retries: u32,
     plans: bool,
+    /// Whether plans look beyond the edges that read nothing. On a large net that takes much of a walk's work.
+    prepares: bool,
     /// Before the automaton can accept, and while it can.
     manners: [Manner; 2],
     /// One step in this many is drawn uniformly.
@@ -88,6 +90,7 @@ impl Style {
             work,
             retries: [0, 2, 8, 32][random.usize(..4)],
             plans: random.bool(),
+            prepares: random.u8(..4) == 0,
             manners: [
                 [Uniform, Uniform, Priority, Habit][random.usize(..4)],
                 [Uniform, Priority, Habit, Homing, Homing][random.usize(..5)],
@@ -219,7 +222,7 @@ impl<'a, S: Semantics> Walker<'a, S> {
         }
         let lapses = self.random.u32(..style.lapse) == 0;
         let manner = if lapses { Manner::Uniform } else { style.manners[usize::from(distance == 0)] };
-        let mut planned = if style.plans && !lapses { self.steer(session)? } else { None };
+        let mut planned = if style.plans && !lapses { self.steer(style, session)? } else { None };
         let mut is_retry = false;
         if self.may_go_astray(distance) {
             self.encode()?;
@@ -258,7 +261,7 @@ impl<'a, S: Semantics> Walker<'a, S> {
     }
 
     /// A step toward the guard of an edge that brings the frontier a new state, or a mark.
-    fn steer(&mut self, session: &mut Session) -> Result<Option<S::Label>, Stop> {
+    fn steer(&mut self, style: &Style, session: &mut Session) -> Result<Option<S::Label>, Stop> {
         if self.course.is_none() {
             let states = &self.automaton.states;
             let edges = self
@@ -273,7 +276,8 @@ impl<'a, S: Semantics> Walker<'a, S> {
                     || marks != 0 && states[source].strength == Strength::Strong
             });
             let Some(next) = useful.min_by_key(|_| self.random.u32(..)) else { return Ok(None) };
-            let chosen @ (state, edge) = first_hurdle(self.automaton, next, self.random);
+            let chosen @ (state, edge) =
+                if style.prepares { first_hurdle(self.automaton, next, self.random) } else { next };
             let watch = || self.semantics.watch(&self.automaton.condition(&states[state].edges[edge].guard));
             self.course = Some(Course::new(*self.aims.entry(chosen).or_insert_with(watch), 0));
         }
