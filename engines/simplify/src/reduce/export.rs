@@ -1,7 +1,7 @@
 //! Handing the outcome of a reduction to the race, as a derived task.
 
 use petrace_contract::{Derivation, DerivedQuestion, Fact, Knowledge, Lift, Reduction, Stop};
-use petrace_model::{Condition, HashSet, Net, PtNet, Query, TransitionId};
+use petrace_model::{Condition, Net, PtNet, TransitionId};
 
 use super::net::WorkingNet;
 use super::numbering::Numbering;
@@ -54,17 +54,7 @@ impl Reducer<'_> {
     /// The parent's facts about the atoms that a temporal formula has observed throughout. Its rules keep which
     /// of their combinations are reachable, and add no run.
     fn facts_about_formulas(&self, numbering: &Numbering, knowledge: &Knowledge) -> Vec<Fact> {
-        fn atoms(query: &Query) -> impl Iterator<Item = &Condition> {
-            query.conditions().into_iter().flat_map(Condition::atoms)
-        }
-        let mut observed = HashSet::default();
-        for question in
-            self.questions.iter().filter(|each| matches!(each.query, Query::Ctl(_) | Query::Ltl(..)))
-        {
-            let asked = self.task.questions.iter().filter(|asked| asked.id == question.id);
-            let at_first: HashSet<_> = asked.flat_map(|asked| atoms(&asked.query)).collect();
-            observed.extend(atoms(&question.query).filter(|atom| at_first.contains(atom)));
-        }
+        let observed = &self.observed_throughout;
         if observed.is_empty() {
             return Vec::new();
         }

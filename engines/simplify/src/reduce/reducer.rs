@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use petrace_contract::{Proof, Session, Stop, Task, Technique};
-use petrace_model::{Claim, Condition, Measure, Net, Query, Question, Trace, Witness};
+use petrace_model::{Claim, Condition, HashSet, Measure, Net, Query, Question, Trace, Witness};
 
 use super::net::WorkingNet;
 use super::question::{Guards, OpenQuestion};
@@ -26,9 +26,17 @@ pub struct Reducer<'a> {
     pub may_stop_short: bool,
     /// Whether every rule that has fired preserves deadlocks.
     pub keeps_deadlocks: bool,
+    /// The atoms that some temporal formula has had after every review. One that was dropped may come back
+    /// as the twin of another, when its transition is no longer enabled in the same markings.
+    pub observed_throughout: HashSet<Condition>,
     shortening: Shortening,
     rules: &'a [Rule],
     guards: Guards,
+}
+
+fn temporal_atoms(questions: &[OpenQuestion]) -> impl Iterator<Item = &Condition> {
+    let temporal = questions.iter().filter(|each| matches!(each.query, Query::Ctl(_) | Query::Ltl(..)));
+    temporal.flat_map(|each| each.query.conditions()).flat_map(Condition::atoms)
 }
 
 impl<'a> Reducer<'a> {
@@ -43,6 +51,7 @@ impl<'a> Reducer<'a> {
         let questions: Vec<_> = task.questions.iter().filter_map(open).collect();
         let mut net = WorkingNet::new(parent, session.knowledge());
         let guards = Guards::observe(&mut net, &questions);
+        let observed_throughout = temporal_atoms(&questions).cloned().collect();
         let mut techniques = BTreeSet::from([Technique::QueryReduction]);
         techniques.extend(net.has_dead_transition.then_some(Technique::StructuralReduction));
         Ok(Self {
@@ -52,6 +61,7 @@ impl<'a> Reducer<'a> {
             techniques,
             may_stop_short: false,
             keeps_deadlocks: true,
+            observed_throughout,
             shortening,
             rules,
             guards,
@@ -133,6 +143,8 @@ impl<'a> Reducer<'a> {
             }
         }
         self.guards = Guards::observe(&mut self.net, &self.questions);
+        let atoms: HashSet<_> = temporal_atoms(&self.questions).collect();
+        self.observed_throughout.retain(|atom| atoms.contains(atom));
         Ok(())
     }
 

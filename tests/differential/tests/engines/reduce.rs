@@ -279,6 +279,21 @@ fn deadlocks_keep_their_observed_tokens_and_facts_follow_their_formulas() {
     );
 }
 
+#[test]
+fn a_fact_stays_behind_if_its_atom_left_the_formula_and_came_back_as_a_twin() {
+    let steps = [("a", "m -> x"), ("u", "s -> q"), ("twin", "x q?1 -> m"), ("back", "x -> m")];
+    let mut sketch = Sketch::of(&[("m", 1), ("s", 1)], &steps);
+    let is_empty = Condition::at_most(Sum::of([sketch.place("x")]), 0);
+    let [twin, back] = [2, 3].map(|index: usize| Condition::fireable([index.into()]));
+    let returns = Ltl::Until(Ltl::State(back).into(), Ltl::State(is_empty.clone()).into());
+    let formula = Ltl::Or(vec![Ltl::State(twin.clone()), Ltl::Globally(returns.into())]);
+    let facts = vec![Fact::Reachable(Condition::all([!is_empty, !twin]), true)];
+    let graph = Reference::explore(&sketch.net, 10).unwrap();
+    let task = Task { facts, ..task(Net::Pt(sketch.net), [Query::Ltl(formula, Vec::new())]) };
+    let findings = [Finding::Derived(only_derivation(&task).into())];
+    audit(&task, &findings, Some(&graph), &oracle(&graph)).unwrap();
+}
+
 /// A bounded net gets a place that never runs dry, so it keeps its verdicts.
 #[test]
 fn refilled_places_never_hold_a_transition_back() {
