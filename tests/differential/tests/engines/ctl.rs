@@ -246,6 +246,15 @@ fn a_step_among_many_is_judged_by_the_few_that_matter() {
     }
 }
 
+/// Single steps would take thousands of passes over thousands of values.
+#[test]
+fn a_long_countdown_is_trimmed_in_one_lap() {
+    let mut sketch = Sketch::of(&[("fuel", 3000)], &[("burn", "fuel -> ash")]);
+    let formula = Ctl::Finally(All, marked(&mut sketch, "ash", 3000).into());
+    let saturation = engine(petrace_symbolic::engines(), "saturation");
+    assert!(decides(saturation, Options::default(), &sketch, &formula, true));
+}
+
 #[test]
 fn partial_diagrams_agree_with_the_reference() {
     for transitions in [1, 64] {
