@@ -5,7 +5,6 @@
 //! makes every vertex a single basis, with as many edges as there are dimensions. The vertices are found by
 //! pivoting along those edges. All arithmetic is exact: whole numbers, or residues of enough primes.
 
-use std::cmp::Ordering;
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -25,6 +24,8 @@ const MOST_VERTICES: usize = 1 << 18;
 pub struct Counter {
     initial: Point,
     invariants: Vec<Vec<i64>>,
+    /// Groups of coordinates that every invariant weighs alike. Exchanging two of them changes no count.
+    alike: Vec<Vec<usize>>,
     /// Random and positive, for each coordinate.
     weights: Vec<i128>,
     fields: Vec<Field>,
@@ -42,7 +43,10 @@ impl Counter {
         let bits = dimension as u32 * (u64::BITS - most_tokens.leading_zeros());
         let primes = Modulus::primes().take((bits / Modulus::BITS + 1) as usize);
         let mut rng = Rng::with_seed(seed);
+        let column = |&at: &usize| polytope.invariants.iter().map(|row| row[at]).collect_vec();
+        let by_column = (0..polytope.initial.len()).sorted_by_key(column).chunk_by(column);
         Self {
+            alike: by_column.into_iter().map(|(_, group)| group.collect()).collect(),
             initial: polytope.initial.clone(),
             invariants: polytope.invariants.clone(),
             weights: polytope.initial.iter().map(|_| rng.i128(1..1 << Modulus::BITS)).collect(),
@@ -54,6 +58,7 @@ impl Counter {
     }
 
     pub fn count(&mut self, region: &Region, session: &mut Session) -> Result<BigUint, Stop> {
+        let region = &self.sorted(region);
         if let Some(known) = self.counts.get(region) {
             return Ok(known.clone());
         }
@@ -68,6 +73,15 @@ impl Counter {
         };
         self.counts.insert(region.clone(), count.clone());
         Ok(count)
+    }
+
+    fn sorted(&self, region: &Region) -> Region {
+        let mut sorted = region.clone();
+        for group in &self.alike {
+            let ranges = group.iter().map(|&at| region.0[at]).sorted_unstable();
+            group.iter().zip(ranges).for_each(|(&at, range)| sorted.0[at] = range);
+        }
+        sorted
     }
 
     /// Each coordinate of the region is fixed, or else free above its least value.
@@ -96,7 +110,6 @@ impl Counter {
                 return Err(Stop::declined("the polytope has too many vertices"));
             }
         }
-        tracing::trace!(vertices = seen.len(), cones = self.cones.len());
         Ok(reconstruct(self.fields.iter().map(|field| field.prime).zip(sums)))
     }
 
@@ -155,6 +168,6 @@ fn blocking_row(tableau: &Tableau, apex: &[i128], free: Columns, column: usize) 
     let scaled = |row: usize, by: usize| {
         relaxed(&rows[row], apex[row], free).map(move |term| term * i128::from(rows[by][column]))
     };
-    let compare = |&one: &usize, &other: &usize| -> Ordering { scaled(one, other).cmp(scaled(other, one)) };
+    let compare = |&one: &usize, &other: &usize| scaled(one, other).cmp(scaled(other, one));
     rows.iter().positions(|row| row[column] > 0).min_by(compare)
 }

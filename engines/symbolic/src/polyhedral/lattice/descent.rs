@@ -57,7 +57,6 @@ pub fn prove(polytope: &Polytope, points: &mut Points, session: &mut Session) ->
             points.exclude(region);
             descents.iter().map(|descent| descent.fails(points)).chain([elsewhere]).collect()
         } else {
-            tracing::debug!(?point, descents = descents.len(), excluded = points.excluded().len(), "stuck");
             break;
         };
         uncovered = points.solver.all(operands);
