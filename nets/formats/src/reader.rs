@@ -4,6 +4,8 @@ use itertools::Itertools;
 
 use crate::{Diagnostic, Model, Result, Source, Span, foreign, pnml, suggest, text_nets};
 
+pub(crate) const NO_PRIORITY_OF_IMMEDIATES: &str = "immediate transitions have no priority over timed ones";
+
 /// How to read a net.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reader {

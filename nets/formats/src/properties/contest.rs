@@ -223,6 +223,18 @@ impl<'s, 'm> Reader<'s, 'm> {
             "integer-sum" => {
                 self.children(element, Self::integer)?.into_iter().try_fold(Linear::default(), Linear::plus)
             }
+            "integer-product" => {
+                let [left, right] = self.operands(element, Self::integer)?;
+                match (left.as_constant(), right.as_constant()) {
+                    (Some(factor), _) => right.times(factor),
+                    (_, Some(factor)) => left.times(factor),
+                    _ => {
+                        return Err(
+                            element.error("this multiplies two token counts", "make one factor a constant")
+                        );
+                    }
+                }
+            }
             "integer-difference" => {
                 let [left, right] = self.operands(element, Self::integer)?;
                 left.minus(right)

@@ -6,7 +6,7 @@ mod linear;
 mod text;
 
 use itertools::Itertools;
-use petrace_model::{Condition, Fairness, PlaceId, Query, TransitionId};
+use petrace_model::{Condition, Ctl, Fairness, Ltl, PlaceId, Query, TransitionId};
 
 pub use contest::read_contest_properties;
 pub(crate) use contest::read_embedded_formula;
@@ -113,6 +113,17 @@ pub(crate) fn read_lola_tasks(source: &Source, start: usize, model: &Model) -> R
     let mut read = text::read_lola(source, start, &mut text::Vocabulary::new(model));
     read.value.fairness.clone_from(&model.fairness);
     read.value.apply_fairness();
+    // Only LoLA 1 kept formulas in the net's file, and it may have searched for a marking that meets one.
+    let is_bare =
+        |each: &mut Property| matches!(each.query, Query::Ctl(Ctl::State(_)) | Query::Ltl(Ltl::State(_), _));
+    for site in read.value.properties.extract_if(.., is_bare).filter_map(|bare| bare.site) {
+        let message = "this could be about the initial marking, or about any that can be reached";
+        read.errors.push(source.error(
+            site.span,
+            message,
+            "write `EF (...)` for the second, or ask the first with -q",
+        ));
+    }
     read
 }
 

@@ -158,18 +158,25 @@ impl<'s> Parser<'s> {
         if self.words.peek().0 == Token::End {
             return Ok(());
         }
-        while let Some(name) = self.words.try_name() {
+        while let Some(name) = self.arc_name()? {
             arc(self, &name, true)?;
         }
         self.words.expect("->")?;
-        while let Some(name) = self.words.try_name() {
-            if KEYWORDS.contains(&&self.draft.source.text()[name.1.clone()]) {
-                let help = format!("start a new line, or write `{{{}}}` for a node of that name", name.0);
-                return Err(self.draft.source.error(name.1, "this word opens a declaration", help));
-            }
+        while let Some(name) = self.arc_name()? {
             arc(self, &name, false)?;
         }
         Ok(())
+    }
+
+    /// Tina lets declarations share a line. A second one must not pass for the arcs of the first.
+    fn arc_name(&mut self) -> Result<Option<Name<'s>>> {
+        match self.words.try_name() {
+            Some(name) if KEYWORDS.contains(&&self.draft.source.text()[name.1.clone()]) => {
+                let help = format!("start a new line, or write `{{{}}}` for a node of that name", name.0);
+                Err(self.draft.source.error(name.1, "this word opens a declaration", help))
+            }
+            name => Ok(name),
+        }
     }
 
     fn arc(&mut self, place: PlaceId, transition: TransitionId, from_place: bool) -> Result<()> {

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::spelling::printable;
-use crate::{Model, Node};
+use crate::reader::NO_PRIORITY_OF_IMMEDIATES;
+use crate::{Extension, Model, Node};
 
 /// How many nodes a message names.
 const EXAMPLES: usize = 3;
@@ -36,7 +37,12 @@ impl<'m> Losses<'m> {
     pub fn new(model: &'m Model) -> Self {
         let mut losses = Self { model, list: Vec::new() };
         for assumption in &model.assumptions {
-            losses.note(&format!("the net is written as it was read: {assumption}"));
+            let message = printable(&format!("the net is written as it was read: {assumption}"));
+            let mut restraints =
+                [Extension::Time, Extension::Priorities, Extension::Data].map(Extension::clause).into_iter();
+            let changes_behaviour =
+                assumption == NO_PRIORITY_OF_IMMEDIATES || restraints.any(|clause| clause == assumption);
+            losses.list.push(Loss { message, changes_behaviour });
         }
         losses
     }

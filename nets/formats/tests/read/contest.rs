@@ -37,6 +37,14 @@ fn formulas_mean_what_their_text_does() {
     let until = within("reach", T) + &within("before", &at_most);
     for (formula, text, logic) in [
         (within("exists-path finally", &at_least), "EF p + q >= 3", Logic::Ctl),
+        (
+            within(
+                "exists-path finally integer-le",
+                &(within("integer-product", &format!("{three}{tokens}")) + &three),
+            ),
+            "EF 3*p + 3*q <= 3",
+            Logic::Ctl,
+        ),
         (within("all-paths globally negation", T), "AG !fireable(t, u)", Logic::Ctl),
         (
             within("all-paths globally disjunction", &format!("{T}<deadlock/><false/>")),

@@ -190,3 +190,21 @@ fn no_damage_to_a_file_causes_a_panic() {
     }
     assert!(errors > 4000);
 }
+
+#[test]
+fn a_second_declaration_on_a_line_is_not_taken_for_arcs() {
+    for marked in ["pl p (1) »tr t p -> q", "tr a »tr b p -> q"] {
+        crate::assert_refused(marked, "opens a declaration", petrace_formats::read_net);
+    }
+}
+
+#[test]
+fn a_bare_condition_in_a_lola_net_is_not_guessed_at() {
+    let text = "PLACE p, q; MARKING p: 1; TRANSITION t CONSUME p: 1; PRODUCE q: 1; FORMULA q = 1";
+    let model = petrace_formats::read_net(&Source::from_text("net", text)).unwrap();
+    assert!(
+        matches!(&model.embedded[..], [Err(error)] if error.help().contains("EF")),
+        "{:?}",
+        model.embedded
+    );
+}

@@ -173,3 +173,13 @@ fn a_name_stays_text_in_dot() {
             && text.contains("p0 -> t0 [label=\"2\", arrowhead=odot];")
     );
 }
+
+#[test]
+fn leaving_out_time_changes_behaviour() {
+    let reader =
+        petrace_formats::Reader { ignore: vec![petrace_formats::Extension::Time], ..Default::default() };
+    let model =
+        reader.read(&Source::from_text("net", "pl p (1)\ntr a [0,1] p -> q\ntr b [2,3] p -> r")).unwrap();
+    let written = write(&model, Format::Lola).unwrap();
+    assert!(written.losses.iter().any(|loss| loss.changes_behaviour && loss.message.contains("time")));
+}

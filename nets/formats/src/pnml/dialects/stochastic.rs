@@ -45,7 +45,7 @@ impl<'s> Timings<'s> {
             graph.notes.assume(RATES_IGNORED);
         }
         if !timed.is_empty() && !immediate.is_empty() {
-            graph.notes.assume("immediate transitions have no priority over timed ones");
+            graph.notes.assume(crate::reader::NO_PRIORITY_OF_IMMEDIATES);
         }
         let priorities = immediate.iter().filter_map(|timing| timing.priority.as_ref());
         if !immediate.iter().map(|timing| timing.level()).all_equal()

@@ -98,6 +98,10 @@ impl<'t> Declarations<'t> {
             let id = member.element.required("id")?.to_string();
             constants.push(Constant { id, name: shown_name(member)? });
         }
+        // TAPAAL gives every colour the name of its sort.
+        if !itertools::Itertools::all_unique(&mut constants.iter().map(|each| &each.name)) {
+            constants.iter_mut().for_each(|each| each.name.clone_from(&each.id));
+        }
         self.acyclic.extend((!cyclic).then_some(class));
         Ok(self.net.classes.push(Class { name, constants: Constants::Named(constants) }))
     }
