@@ -11,7 +11,6 @@ use crate::explain::{Detail, Explainer, advice};
 use crate::health::Findings;
 use crate::problem::Problem;
 use crate::race::Closure;
-use crate::words::counted;
 use crate::{Outcome, Verdict};
 
 /// For this long, a finding waits for the graver ones, so that a quick check lists them in order.
@@ -98,7 +97,7 @@ impl Narrator {
             Verdict::True => format!("{name} holds{ending}"),
             Verdict::False => format!("{name} does not hold{ending}"),
             Verdict::Number(bound) if property.logic == Logic::Bound => {
-                format!("{name} is {}", counted(bound, "token"))
+                format!("{name}: at most {bound}")
             }
             Verdict::Unknown => format!("{name} is unknown"),
             number => format!("{name} is {number}"),

@@ -1,11 +1,11 @@
 //! The health check: its findings, its exit status, and what the user can declare.
 
-use petrace_kit::random::{self, Rng};
-use petrace_kit::{Reference, Sketch, families};
-use petrace_model::{Condition, GlobalProperty, Marking, Net, NetFeature, Query, Sum};
+mod reference;
+
+use petrace_kit::{Sketch, families};
 use serde_json::{Value, json};
 
-use crate::support::{Folder, column, seeds};
+use crate::support::{Folder, column};
 
 struct Health {
     status: i32,
@@ -260,118 +260,6 @@ fn a_large_net_gets_its_bounds_and_dead_transitions_too() {
     let health = Health::of(&net, "", &[]);
     health.expect("quasi_live", "false", "failure", &["never can never fire"]);
     assert_eq!(health.get("bounds")["bounds"].as_object().unwrap().len(), 241);
-}
-
-#[test]
-fn every_finding_is_the_references() {
-    for seed in 0..seeds(40) {
-        let (net, graph) = random::bounded_net(&mut Rng::with_seed(seed), NetFeature::EVERY_ARC, 300);
-        // With a declared end that never comes, no marking counts as a workflow's.
-        let health = Health::of(&net.clone().into(), "final false", &[]);
-        if health.get("bounded")["assumptions"] != json!([]) {
-            continue;
-        }
-        let global = |property: GlobalProperty| property.of(&Net::Pt(net.clone()));
-        let queries = [
-            ("no_deadlock", Query::Invariant(!Condition::Deadlock)),
-            ("bounded", Query::Bounded),
-            ("quasi_live", global(GlobalProperty::QuasiLive)),
-            ("live", global(GlobalProperty::Live)),
-            ("reversible", Query::Reversible),
-        ];
-        for (name, query) in queries {
-            assert_eq!(
-                health.get(name)["verdict"],
-                graph.verdict(&query).to_string(),
-                "seed {seed}: {:#}",
-                health.output
-            );
-        }
-        let dead = net
-            .transitions
-            .indices()
-            .filter(|&each| !graph.satisfying(&Condition::fireable([each])).contains(&true));
-        let named = health.get("quasi_live")["nodes"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|node| node["id"].as_str().unwrap());
-        assert!(named.eq(dead.map(|each| format!("{each:?}"))), "seed {seed}");
-        for place in net.places.indices() {
-            let bound = graph.verdict(&Query::Bound(Sum::of([place])));
-            assert_eq!(
-                health.get("bounds")["bounds"][format!("{place:?}")],
-                bound.to_string(),
-                "seed {seed}"
-            );
-        }
-    }
-}
-
-/// Sequences, choices, forks and loops make a sound net. Each stray arc may or may not spoil it.
-fn random_workflow(rng: &mut Rng) -> Sketch {
-    let mut arcs = vec![(vec![0], vec![2]), (vec![2], vec![3]), (vec![3], vec![1])];
-    let mut places = 4;
-    for _ in 0..rng.usize(1..5) {
-        let refined = rng.usize(..arcs.len());
-        let (inputs, outputs) = arcs[refined].clone();
-        let (one, other) = (places, places + 1);
-        match rng.u8(..3) {
-            0 => arcs.push((inputs, outputs)),
-            1 => {
-                arcs[refined].1 = vec![one, other];
-                arcs.extend([(vec![one], vec![other + 1]), (vec![other, other + 1], outputs)]);
-                places += 3;
-            }
-            _ => {
-                arcs[refined].1 = vec![one];
-                arcs.extend([(vec![one], vec![other]), (vec![other], vec![one]), (vec![other], outputs)]);
-                places += 2;
-            }
-        }
-    }
-    for _ in 0..rng.usize(..3) {
-        let spoilt = rng.usize(..arcs.len());
-        let (inputs, outputs) = &mut arcs[spoilt];
-        if rng.bool() { inputs } else { outputs }.push(rng.usize(2..places));
-    }
-    let mut net = Sketch::of(&[("p0", 1), ("p1", 0)], &[]);
-    let side = |places: &[usize]| places.iter().map(|place| format!(" p{place}")).collect::<String>();
-    for (number, (inputs, outputs)) in arcs.iter().enumerate() {
-        net.transition(&format!("t{number}"), &format!("{} -> {}", side(inputs), side(outputs)));
-    }
-    net
-}
-
-/// By van der Aalst's definition.
-fn is_sound(net: &Sketch) -> bool {
-    let Some(graph) = Reference::explore(&net.net, 2000) else { return false };
-    let is_end = |marking: &Marking| marking.raw[1] == 1 && marking.iter().sum::<u64>() == 1;
-    let mut can_end: Vec<bool> = graph.markings.iter().map(is_end).collect();
-    while let Some(state) = (0..can_end.len())
-        .find(|&state| !can_end[state] && graph.edges[state].iter().any(|edge| can_end[edge.1]))
-    {
-        can_end[state] = true;
-    }
-    !can_end.contains(&false)
-        && graph.markings.iter().all(|marking| marking.raw[1] == 0 || is_end(marking))
-        && net.net.transitions.indices().all(|each| graph.edges.iter().flatten().any(|edge| edge.0 == each))
-}
-
-#[test]
-fn soundness_is_that_of_the_definition() {
-    let mut seen = [0, 0];
-    for seed in 0..seeds(30) {
-        let net = random_workflow(&mut Rng::with_seed(seed));
-        let (health, sound) = (Health::of(&net, "", &[]), is_sound(&net));
-        assert_eq!(
-            (&health.get("sound")["verdict"], health.status),
-            (&json!(sound.to_string()), i32::from(!sound)),
-            "seed {seed}"
-        );
-        seen[usize::from(sound)] += 1;
-    }
-    assert!(seen[0] >= 5 && seen[1] >= 5, "{seen:?}");
 }
 
 #[test]
