@@ -182,6 +182,7 @@ pub(crate) async fn run(
 
     race.record_turns();
     race.standings.indices().for_each(|question| race.give_up_on(question, cut_off_because));
+    let tasks = race.entrants.values().map(|entrant| entrant.task.clone()).collect_vec();
     race.entrants.retain(|_, entrant| entrant.process.is_some());
     race.entrants.values_mut().for_each(Entrant::dismiss);
     let burial = async {
@@ -192,7 +193,11 @@ pub(crate) async fn run(
         }
     };
     _ = timeout(LONGEST_WAIT_FOR_THE_DEAD, burial).await;
-    race.timeline.turns
+    let turns = std::mem::take(&mut race.timeline.turns);
+    drop(race);
+    // Freeing a large net takes long too.
+    _ = std::thread::Builder::new().spawn(move || drop((tasks, messages)));
+    turns
 }
 
 impl Race<'_> {

@@ -15,7 +15,7 @@ use nix::unistd::Pid;
 use petrace_contract::Finding;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
-use tokio::sync::mpsc;
+use tokio::sync::{Notify, mpsc};
 
 use super::protocol::{self, Ending, Frame, GREETING, Report};
 use crate::system::{System, lower_priority};
@@ -88,6 +88,8 @@ struct Group {
     /// From then on the id may be another process's.
     reaped: AtomicBool,
     reported_memory: AtomicU64,
+    /// Its reports no longer matter.
+    killed: Notify,
 }
 
 impl Group {
@@ -130,6 +132,7 @@ impl Process {
             paused: false.into(),
             reaped: false.into(),
             reported_memory: 0.into(),
+            killed: Notify::new(),
         });
         if command.low_priority {
             lower_priority(group.leader);
@@ -152,6 +155,7 @@ impl Process {
 
     pub fn kill(&self) {
         self.group.signal(Signal::SIGKILL);
+        self.group.killed.notify_one();
     }
 
     pub fn resident_memory(&self, system: System) -> u64 {
@@ -236,7 +240,12 @@ async fn relay_reports(
         let report = if payload.len() < LARGE_FRAME {
             protocol::decode(&payload)?
         } else {
-            tokio::task::spawn_blocking(move || protocol::decode(&payload)).await??
+            // A large net takes seconds to decode, and the end of the race waits for this worker's exit.
+            tokio::select! {
+                biased;
+                () = group.killed.notified() => return Err(io::ErrorKind::Interrupted.into()),
+                decoded = tokio::task::spawn_blocking(move || protocol::decode(&payload)) => decoded??,
+            }
         };
         match report {
             Report::Finding(finding) => notify(ProcessEvent::Finding(finding)),
