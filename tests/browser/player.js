@@ -10,7 +10,7 @@ test("a trace opens at its end, and each step shows what it changes", async () =
   const file = net("line.pnml", { a: 3 }, { first: "a*2 -> b", second: "b -> c*5" });
   const { page, results } = await check([file, "-q", "AG c = 0"]);
   assert.deepEqual(await marking(page), results[0].trace.marking);
-  assert.deepEqual(await drawn(page, ".subject"), [...new Set(results[0].nodes.map(({ name }) => name))].sort());
+  assert.deepEqual(await drawn(page, ".subject"), ["c"]);
   const rows = await page.getByRole("option").allTextContents();
   assert.deepEqual(rows.map((row) => row.trim()), ["Initial marking", "first −2 a +b", "second −b +5 c"]);
 
