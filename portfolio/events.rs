@@ -92,7 +92,8 @@ impl Events {
                         send(Dispatch::Ready(last));
                     }
                     // A parse or a replay may still be running, and the deadline covers those too.
-                    runtime.shutdown_background();
+                    // Dropping the runtime joins its threads, where a background shutdown would detach them.
+                    race::drop_in_background(runtime);
                 }
                 Err(error) => fail_on_thread(error),
             }

@@ -196,8 +196,19 @@ pub(crate) async fn run(
     let turns = std::mem::take(&mut race.timeline.turns);
     drop(race);
     // Freeing a large net takes long too.
-    _ = std::thread::Builder::new().spawn(move || drop((tasks, messages)));
+    drop_in_background((tasks, messages));
     turns
+}
+
+/// Drops the value on a thread of its own. That thread waits until it has been detached, since glibc can crash
+/// when it detaches a thread that is just ending.
+pub(crate) fn drop_in_background(value: impl Send + 'static) {
+    let (hold, released) = std::sync::mpsc::channel::<()>();
+    _ = std::thread::Builder::new().spawn(move || {
+        _ = released.recv();
+        drop(value);
+    });
+    drop(hold);
 }
 
 impl Race<'_> {
