@@ -41,3 +41,15 @@ index_vec::define_index_type! {
     pub struct VariableId = u32;
     DEBUG_FORMAT = "x{}";
 }
+
+index_vec::define_index_type! {
+    /// A proposition that a net with data declares.
+    pub struct PropositionId = u32;
+    DEBUG_FORMAT = "proposition{}";
+}
+
+index_vec::define_index_type! {
+    /// One of the nets of a reference net system, of which instances are made.
+    pub struct TemplateId = u32;
+    DEBUG_FORMAT = "template{}";
+}

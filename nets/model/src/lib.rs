@@ -19,12 +19,14 @@ pub use coloured::{
     Constants, Flow, Multiset, Partition, Sort, Term, Undefined, UnfoldedSize, Valuation, Variable,
 };
 pub use evidence::{Firing, PumpSegment, Rejection, Replayed, Step, Trace, Witness};
-pub use ids::{ClassId, PartitionId, PlaceId, QuestionId, TransitionId, UnitId, VariableId};
+pub use ids::{
+    ClassId, PartitionId, PlaceId, PropositionId, QuestionId, TemplateId, TransitionId, UnitId, VariableId,
+};
 pub use names::{Label, Names, Position};
 pub use net::{Net, NetFeature, NetMarking};
 pub use property::{
-    Coefficient, Condition, Ctl, Fairness, FairnessKind, GlobalProperty, Ltl, Measure, Quantifier, Query,
-    QueryKind, Question, Sum,
+    Coefficient, Condition, Ctl, Fairness, FairnessKind, GlobalProperty, Ltl, Measure, Observer, Quantifier,
+    Query, QueryKind, Question, Sum,
 };
 pub use pt::{ArcKind, Connection, Marking, Origin, Place, PtNet, Tokens, Transition, Window};
 pub use token_game::{FiringError, Holding, Overflow, TokenGame, Transfer};

@@ -22,11 +22,23 @@ pub enum NetFeature {
     InhibitorArcs,
     ResetArcs,
     Capacities,
+    /// Of a coloured net: anything that a symmetric net cannot say, such as functions, lists, inhibitors,
+    /// priorities and run-time errors.
+    Data,
+    /// Tokens may be instances of nets, and transitions synchronise.
+    References,
 }
 
 impl NetFeature {
-    pub const ALL: [Self; 5] =
-        [Self::Colours, Self::ReadArcs, Self::InhibitorArcs, Self::ResetArcs, Self::Capacities];
+    pub const ALL: [Self; 7] = [
+        Self::Colours,
+        Self::ReadArcs,
+        Self::InhibitorArcs,
+        Self::ResetArcs,
+        Self::Capacities,
+        Self::Data,
+        Self::References,
+    ];
     /// Everything that a P/T net can have.
     pub const EVERY_ARC: &[Self] = &[Self::ReadArcs, Self::InhibitorArcs, Self::ResetArcs, Self::Capacities];
 }

@@ -210,7 +210,7 @@ impl PtNet {
     pub fn has(&self, feature: NetFeature) -> bool {
         let any = |test: fn(&Connection) -> bool| self.connections().any(|(_, each)| test(each));
         match feature {
-            NetFeature::Colours => false,
+            NetFeature::Colours | NetFeature::Data | NetFeature::References => false,
             NetFeature::ReadArcs => any(|connection| connection.read > 0),
             NetFeature::InhibitorArcs => any(|connection| connection.inhibit.is_some()),
             NetFeature::ResetArcs => any(|connection| connection.reset),

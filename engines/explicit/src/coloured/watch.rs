@@ -110,7 +110,7 @@ impl<'a> Watch<'a> {
                 self.named.binary_search(&(*place, self.program.shapes[*place].rank(colour))).ok()?;
             places.push((self.program.shapes.next_idx() + position, *factor));
         }
-        Some(Sum { places, colours: Vec::new() })
+        Some(Sum { places, ..Sum::default() })
     }
 
     pub fn sum(&mut self, sum: &Sum) -> CounterId {

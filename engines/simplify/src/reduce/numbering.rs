@@ -110,7 +110,7 @@ impl<'a> Numbering<'a> {
 
     fn sum(&self, sum: &Sum) -> Option<Sum> {
         let places = sum.places.iter().map(|&(place, factor)| Some((self.places[place]?, factor)));
-        Some(Sum { places: places.collect::<Option<_>>()?, colours: Vec::new() })
+        Some(Sum { places: places.collect::<Option<_>>()?, ..Sum::default() })
     }
 }
 

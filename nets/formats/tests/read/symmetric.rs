@@ -147,7 +147,11 @@ fn text_properties_count_single_colours() {
     let read_back = read(&Source::from_text("-q", "EF fork + 2 * fork[large] - p[b, \"2\"] <= 1")).unwrap();
     let (p, fork) = (PlaceId::new(0), PlaceId::new(1));
     let pair = Value::Tuple([Value::Scalar(1), Value::Scalar(2)].into());
-    let negated = Sum { places: vec![(fork, -1)], colours: vec![(p, pair, 1), (fork, Value::Scalar(1), -2)] };
+    let negated = Sum {
+        places: vec![(fork, -1)],
+        colours: vec![(p, pair, 1), (fork, Value::Scalar(1), -2)],
+        ..Sum::default()
+    };
     assert_eq!(read_back.properties[0].query, Query::Reachable(Condition::at_least(negated, -1)));
     assert_refused("EF p»[b] > 0", "no colour `b`", read);
     assert_refused("EF p»[b, 3] > 0", "no colour `b, 3`", read);

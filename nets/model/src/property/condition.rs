@@ -5,7 +5,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Overflow, PlaceId, TokenGame, TransitionId, Value};
+use crate::{Observer, Overflow, PlaceId, TokenGame, TransitionId, Value};
 
 /// Narrow enough that a sum over 64-bit token counts always fits in an `i128`.
 pub type Coefficient = i32;
@@ -17,6 +17,8 @@ pub struct Sum {
     pub places: Vec<(PlaceId, Coefficient)>,
     /// Single colours of coloured places; always empty for a P/T net.
     pub colours: Vec<(PlaceId, Value, Coefficient)>,
+    /// Always empty for a P/T net and a symmetric net.
+    pub observers: Vec<(Observer, Coefficient)>,
 }
 
 impl Sum {
@@ -29,7 +31,7 @@ impl Sum {
         }
         Ok(Self {
             places: merged.into_iter().filter(|&(_, factor)| factor != 0).collect(),
-            colours: Vec::new(),
+            ..Self::default()
         })
     }
 
@@ -38,11 +40,15 @@ impl Sum {
         let mut places: Vec<_> = places.into_iter().map(|place| (place, 1)).collect();
         places.sort_unstable();
         places.dedup();
-        Self { places, colours: Vec::new() }
+        Self { places, ..Self::default() }
+    }
+
+    pub fn observing(observer: Observer) -> Self {
+        Self { observers: vec![(observer, 1)], ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.places.is_empty() && self.colours.is_empty()
+        self.places.is_empty() && self.colours.is_empty() && self.observers.is_empty()
     }
 
     pub fn negated(&self) -> Self {
@@ -53,6 +59,7 @@ impl Sum {
                 .iter()
                 .map(|(place, colour, factor)| (*place, colour.clone(), -factor))
                 .collect(),
+            observers: self.observers.iter().map(|(observer, factor)| (observer.clone(), -factor)).collect(),
         }
     }
 

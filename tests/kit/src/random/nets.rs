@@ -155,7 +155,7 @@ impl Draft<'_> {
                         Some((self.places[place].initial + self.rng.u64(0..=2)).max(1));
                     continue;
                 }
-                NetFeature::Colours => return,
+                NetFeature::Colours | NetFeature::Data | NetFeature::References => return,
             };
             let arc = self.arc(kind);
             self.attach(arc);

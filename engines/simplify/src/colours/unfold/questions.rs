@@ -96,7 +96,7 @@ impl Rewriter<'_> {
         }
         self.spend(size_of_val(&places[..]))?;
         if sum.colours.is_empty() {
-            return Ok(Sum { places, colours: Vec::new() });
+            return Ok(Sum { places, ..Sum::default() });
         }
         for (place, colour, factor) in &sum.colours {
             let (first, codes) = &self.unfolded.places[*place];

@@ -95,7 +95,7 @@ fn exactly(place_count: usize, entries: Vec<Entry>) -> Condition {
     for (place, colour, tokens) in entries.into_iter().filter(|&(_, _, tokens)| tokens > 0) {
         *totals.entry(place).or_default() += i128::from(tokens);
         let sum = match colour {
-            Some(colour) => Sum { places: Vec::new(), colours: vec![(place, colour, 1)] },
+            Some(colour) => Sum { colours: vec![(place, colour, 1)], ..Sum::default() },
             None => Sum::of([place]),
         };
         conditions.push(Condition::at_least(sum, tokens.into()));
