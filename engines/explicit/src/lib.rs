@@ -21,7 +21,7 @@ mod word_parallel;
 use petrace_contract::Engine;
 
 pub use dispatch::{Procedure, dispatch};
-pub use semantics::{ConditionId, CounterId, Semantics, Undo};
+pub use semantics::{ConditionId, CounterId, Part, Semantics, Undo, Unfiring};
 pub use space::{Edge, StateSpace};
 pub use store::{Codes, PackedStore, StateId, Store, Word};
 

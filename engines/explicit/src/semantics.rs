@@ -1,7 +1,7 @@
 //! What a procedure may ask of a kind of net.
 
 use std::fmt::Debug;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 
 use num_bigint::BigUint;
 use petrace_contract::{Fact, Stop};
@@ -16,11 +16,25 @@ use crate::store::trimmed;
 /// What a semantics needs to take one move back: the counts that it changed, in its own terms.
 pub type Undo = Vec<(u64, u64)>;
 
+/// The contents of one component of a state, such as a place, as a number.
+pub type Part = u32;
+
+/// What came of firing backwards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unfiring {
+    /// The label's effect has been taken away. No other code would have led to this result.
+    Done,
+    /// The label leads here from no state that has ever been encoded. The code is now unspecified.
+    Impossible,
+    /// The semantics cannot tell, and has left the code as it was.
+    Unknown,
+}
+
 /// A cursor on the states of a net. It stands at one state, the *current* one, and can therefore update what
 /// it knows as it moves, instead of working it out afresh.
 pub trait Semantics {
-    /// One way to fire a transition.
-    type Label: Clone + Debug + PartialEq;
+    /// One way to fire a transition. It means the same whenever a state is visited again.
+    type Label: Clone + Debug + Eq + Hash;
 
     fn transition(&self, label: &Self::Label) -> TransitionId;
 
@@ -99,6 +113,37 @@ pub trait Semantics {
 
     /// Moves to a state with this code, whose trailing zeros may have been dropped or added to.
     fn decode(&mut self, code: &[Word]);
+
+    /// The memory of the semantics' own tables that grow with the states, which a store must leave.
+    fn bytes(&self) -> usize {
+        0
+    }
+
+    /// Appends a state's parts, for tree compression, without moving. They depend on the code alone, and
+    /// trailing zeros mean nothing. It pays if each component keeps its position, with related ones side by side.
+    fn split(&mut self, code: &[Word], parts: &mut Vec<Part>) {
+        parts.extend(code.iter().flat_map(|&word| [word as Part, (word >> Part::BITS) as Part]));
+    }
+
+    /// Undoes [`Self::split`] into an empty `code`. The parts' trailing zeros may have been dropped or added to.
+    fn join(&mut self, parts: &[Part], code: &mut Vec<Word>) {
+        let word =
+            |halves: &[Part]| halves.iter().rfold(0, |word, &half| word << Part::BITS | Word::from(half));
+        code.extend(parts.chunks(2).map(word));
+    }
+
+    /// Turns a state's code into what [`Self::encode_successor`] gave there for the label, without moving.
+    /// Returns false, and changes nothing, if only moving there would tell. Like [`Self::decode`], it takes
+    /// codes with any number of trailing zeros.
+    fn fire_code(&mut self, _code: &mut Vec<Word>, _label: &Self::Label) -> Result<bool, Stop> {
+        Ok(false)
+    }
+
+    /// The inverse of [`Self::fire_code`], on any state's code and any label. The result need not be reachable,
+    /// so the semantics learns nothing from it.
+    fn unfire_code(&mut self, _code: &mut Vec<Word>, _label: &Self::Label) -> Unfiring {
+        Unfiring::Unknown
+    }
 
     /// Allows one code to stand for a whole orbit of states that the questions cannot tell apart. Called
     /// before anything is encoded; returns whether there is such a symmetry.

@@ -33,7 +33,7 @@ use watch::Watch;
 /// The edges of one state may take this fraction of the memory.
 const EDGE_SHARE: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Label {
     transition: TransitionId,
     binding: Binding,
