@@ -4,7 +4,7 @@ use index_vec::IndexVec;
 use petrace_model::{ClassId, ColouredNet, ColouredTransition, Value, VariableId};
 
 /// The position in its class of each scalar of each variable. What is not yet bound is zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[repr(Rust, packed(8))]
 pub struct Binding(u128);
 
