@@ -42,7 +42,9 @@ enum Failure {
 impl From<Rejection> for Failure {
     fn from(rejection: Rejection) -> Self {
         match rejection {
-            Rejection::TooLong | Rejection::Firing(FiringError::Overflow(_)) => Self::Unverifiable,
+            Rejection::TooLong | Rejection::Firing(FiringError::Overflow(_) | FiringError::TooLong) => {
+                Self::Unverifiable
+            }
             other => Self::Wrong(other.to_string()),
         }
     }

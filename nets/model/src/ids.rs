@@ -43,6 +43,24 @@ index_vec::define_index_type! {
 }
 
 index_vec::define_index_type! {
+    /// A structure, vector, list or set sort of a net with data.
+    pub struct CompositeId = u32;
+    DEBUG_FORMAT = "composite{}";
+}
+
+index_vec::define_index_type! {
+    /// A function of a net with data.
+    pub struct FunctionId = u32;
+    DEBUG_FORMAT = "function{}";
+}
+
+index_vec::define_index_type! {
+    /// A variable of a function or of an iterator.
+    pub struct LocalId = u32;
+    DEBUG_FORMAT = "local{}";
+}
+
+index_vec::define_index_type! {
     /// A proposition that a net with data declares.
     pub struct PropositionId = u32;
     DEBUG_FORMAT = "proposition{}";

@@ -15,12 +15,16 @@ mod value;
 mod verdict;
 
 pub use coloured::{
-    Bag, Class, ColouredMarking, ColouredNet, ColouredPlace, ColouredTransition, Comparison, Constant,
-    Constants, Flow, Multiset, Partition, Sort, Term, Undefined, UnfoldedSize, Valuation, Variable,
+    Aggregate, Application, Bag, Binder, Candidate, Capacity, Cause, Class, Clauses, ColouredMarking,
+    ColouredNet, ColouredPlace, ColouredTransition, Comparison, Composite, Constant, Constants, Culprit,
+    Data, Domain, Fault, Flow, Function, Iteration, Layout, MOST_STEPS, Multiset, Operator, Partition,
+    Phrase, Pick, Proposition, RunTimeError, Sort, Statement, Term, Undefined, UnfoldedSize, Valuation,
+    Variable,
 };
 pub use evidence::{Firing, PumpSegment, Rejection, Replayed, Step, Trace, Witness};
 pub use ids::{
-    ClassId, PartitionId, PlaceId, PropositionId, QuestionId, TemplateId, TransitionId, UnitId, VariableId,
+    ClassId, CompositeId, FunctionId, LocalId, PartitionId, PlaceId, PropositionId, QuestionId, TemplateId,
+    TransitionId, UnitId, VariableId,
 };
 pub use names::{Label, Names, Position};
 pub use net::{Net, NetFeature, NetMarking};

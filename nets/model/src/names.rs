@@ -1,11 +1,12 @@
 //! The user's words for the nodes of a net. They stay with the reporter: no engine ever sees a name.
 
 use index_vec::IndexVec;
+use serde::{Deserialize, Serialize};
 
 use crate::{PlaceId, TransitionId};
 
 /// A byte offset into the decoded text of a source file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Position(pub usize);
 
 /// How the user's file refers to a node.

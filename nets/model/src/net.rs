@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ColouredMarking, ColouredNet, Firing, FiringError, Holding, Marking, PlaceId, PtNet, Query, Rejection,
-    Replayed, Sort, Sum, TokenGame, Transfer, TransitionId, Value, Witness, evidence,
+    ColouredMarking, ColouredNet, Condition, Firing, FiringError, Holding, Marking, PlaceId, PtNet, Query,
+    Rejection, Replayed, Sort, Sum, TokenGame, Transfer, TransitionId, Value, Witness, evidence,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,7 +75,9 @@ impl Net {
     pub fn has(&self, feature: NetFeature) -> bool {
         match self {
             Self::Pt(net) => net.has(feature),
-            Self::Coloured(_) => feature == NetFeature::Colours,
+            Self::Coloured(net) => {
+                feature == NetFeature::Colours || feature == NetFeature::Data && net.data.is_some()
+            }
         }
     }
 
@@ -168,7 +170,15 @@ impl TokenGame for Net {
     }
 
     fn is_monotone(&self) -> bool {
-        self.as_pt().is_none_or(PtNet::is_monotone)
+        self.as_pt().is_none_or(PtNet::is_monotone) && self.as_coloured().is_none_or(ColouredNet::is_monotone)
+    }
+
+    fn transfers_tell_all(&self) -> bool {
+        self.as_coloured().is_none_or(ColouredNet::transfers_tell_all)
+    }
+
+    fn can_evaluate(&self, marking: &NetMarking, condition: &Condition) -> bool {
+        on_either_kind!(net = self, marking => net.can_evaluate(marking, condition))
     }
 
     fn transfers(&self, firing: &Firing) -> Result<Vec<Transfer>, FiringError> {

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use crate::{Firing, PlaceId, Sum, Tokens, TransitionId, Value, Window};
+use crate::{Condition, Firing, PlaceId, Sum, Tokens, TransitionId, Value, Window};
 
 /// A number outgrew the integer that holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -17,6 +17,8 @@ pub enum FiringError {
     Malformed(TransitionId),
     #[error(transparent)]
     Overflow(#[from] Overflow),
+    #[error("an evaluation takes too many steps")]
+    TooLong,
 }
 
 /// The tokens of one colour in one place.
@@ -63,7 +65,17 @@ pub trait TokenGame {
     /// Whether more tokens never disable or undo anything.
     fn is_monotone(&self) -> bool;
 
-    /// The whole rule for this firing: one entry for each place and colour touched.
+    /// Whether [`Self::transfers`] are the whole firing rule, so that a firing's enabling counts are intervals.
+    fn transfers_tell_all(&self) -> bool {
+        true
+    }
+
+    /// False where the condition's truth is not known, as an evaluation outlasts its steps.
+    fn can_evaluate(&self, _marking: &Self::Marking, _condition: &Condition) -> bool {
+        true
+    }
+
+    /// The rule for this firing: one entry for each place and colour touched.
     fn transfers(&self, firing: &Firing) -> Result<Vec<Transfer>, FiringError>;
 
     /// `to + times * (to - from)`, or `None` if that is no marking.

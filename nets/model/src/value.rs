@@ -23,6 +23,20 @@ impl Value {
         }
     }
 
+    /// How many scalars and tuples it is made of.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Scalar(_) => 1,
+            Self::Tuple(components) => 1 + components.iter().map(Self::weight).sum::<usize>(),
+        }
+    }
+
+    /// Whether it is a tuple with these components, wherever they are known.
+    pub fn agrees_with(&self, known: &[Option<Self>]) -> bool {
+        matches!(self, Self::Tuple(components)
+            if components.iter().zip(known).all(|(each, known)| known.as_ref().is_none_or(|known| known == each)))
+    }
+
     /// The scalars in it, left to right.
     pub fn scalars(&self) -> Vec<i64> {
         match self {

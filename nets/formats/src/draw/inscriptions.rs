@@ -51,6 +51,9 @@ impl<'a> Inscriptions<'a> {
             Multiset::Difference(left, right) => {
                 format!("{} − {}", self.multiset(left, sort), operand(right, sort))
             }
+            Multiset::If(condition, inner) => {
+                format!("if ({}) {}", self.guard(condition), operand(inner, sort))
+            }
             Multiset::Product(factors) => {
                 let factor = |(at, each)| self.multiset(each, component(sort, at));
                 format!("({})", factors.iter().enumerate().map(factor).join(", "))
@@ -90,6 +93,7 @@ impl<'a> Inscriptions<'a> {
                 let colour = self.term(colour, sort.as_ref());
                 format!("count({colour} in {})", self.multiset(multiset, sort.as_ref()))
             }
+            Term::Local(_) | Term::If(_) | Term::Apply(_) | Term::Iterate(_) => "…".to_owned(),
             Term::Contains(whole, part) => {
                 format!("{} ⊇ {}", self.multiset(whole, None), self.multiset(part, None))
             }

@@ -13,6 +13,8 @@ mod tina;
 pub use losses::Loss;
 pub use spelling::{Language, keywords, spell};
 
+use petrace_model::NetFeature;
+
 use self::losses::{Extra, Losses};
 use crate::{Model, draw};
 
@@ -32,10 +34,11 @@ pub struct Written {
     pub losses: Vec<Loss>,
 }
 
-/// `None` if the net is coloured, and the format is for P/T nets.
+/// `None` if the net is coloured, and the format is for P/T nets; or if it has data, and the format is no picture.
 pub fn write(model: &Model, format: Format) -> Option<Written> {
     let mut losses = Losses::new(model);
     let (text, kept): (_, &[_]) = match format {
+        Format::Pnml if model.net.has(NetFeature::Data) => return None,
         Format::Pnml => {
             let kept = &[Extra::Title, Extra::Positions, Extra::FinalMarkings, Extra::Units];
             (pnml::write(model, &mut losses), kept)

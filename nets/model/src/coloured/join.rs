@@ -30,6 +30,9 @@ struct Join<'a> {
 impl ColouredNet {
     /// Some binding under which the transition can fire. One whose guard or inputs overflow cannot.
     pub fn enabled_binding(&self, marking: &ColouredMarking, transition: TransitionId) -> Option<Binding> {
+        if self.data.is_some() {
+            return self.enabled_bindings(marking, transition, 1).pop();
+        }
         self.find_binding(marking, transition, &mut |_| true)
     }
 
@@ -40,6 +43,9 @@ impl ColouredNet {
         transition: TransitionId,
         most: usize,
     ) -> Vec<Binding> {
+        if self.data.is_some() {
+            return self.firable(marking, transition, most).unwrap_or_default();
+        }
         let mut found = BTreeSet::new();
         self.find_binding(marking, transition, &mut |binding| {
             found.insert(binding.clone());
@@ -175,7 +181,7 @@ impl Join<'_> {
 }
 
 /// Whether unifying the pattern gives a value to some variable that has none.
-fn binds(pattern: &Term, binding: &[Option<Value>]) -> bool {
+pub(super) fn binds(pattern: &Term, binding: &[Option<Value>]) -> bool {
     match pattern {
         Term::Variable(variable) => binding[variable.index()].is_none(),
         Term::Tuple(patterns) => patterns.iter().any(|each| binds(each, binding)),

@@ -1,12 +1,13 @@
 //! Coloured nets: the symmetric nets of ISO/IEC 15909.
 //!
 //! A place holds a [`Bag`] of colours of its [`Sort`]. A transition has variables; under a binding that
-//! satisfies its guard, a [`Term`], each arc's [`Multiset`] gives the colours that it takes or puts. Richer
-//! data types are further sorts, values and terms of this same model.
+//! satisfies its guard, a [`Term`], each arc's [`Multiset`] gives the colours that it takes or puts. A net with
+//! [`Data`] has further sorts and terms of this same model, and a firing rule that knows of errors.
 //!
 //! Whoever builds a net sees to it that it is well typed, and that no sort is empty.
 
 mod bag;
+mod data;
 mod evaluate;
 mod join;
 mod size;
@@ -22,7 +23,11 @@ use index_vec::{IndexVec, index_vec};
 use serde::{Deserialize, Serialize};
 
 pub use bag::Bag;
-pub use evaluate::{Undefined, Valuation};
+pub use data::{
+    Aggregate, Application, Binder, Candidate, Capacity, Cause, Clauses, Composite, Culprit, Data, Domain,
+    Fault, Function, Iteration, Layout, Operator, Phrase, Pick, Proposition, RunTimeError, Statement,
+};
+pub use evaluate::{MOST_STEPS, Undefined, Valuation};
 pub use size::UnfoldedSize;
 pub use sort::{Class, Constant, Constants, Partition, Sort};
 pub use term::{Comparison, Multiset, Term};
@@ -37,6 +42,8 @@ pub struct ColouredNet {
     pub partitions: IndexVec<PartitionId, Partition>,
     pub places: IndexVec<PlaceId, ColouredPlace>,
     pub transitions: IndexVec<TransitionId, ColouredTransition>,
+    /// `None` for a symmetric net, which uses no sort, term or clause that is marked as data.
+    pub data: Option<Box<Data>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,6 +59,8 @@ pub struct ColouredTransition {
     pub variables: IndexVec<VariableId, Variable>,
     /// Boolean.
     pub guard: Term,
+    /// Data.
+    pub clauses: Clauses,
     /// Sorted by place, one for each place.
     flows: Vec<Flow>,
 }
@@ -77,6 +86,7 @@ impl Default for ColouredNet {
             partitions: IndexVec::new(),
             places: IndexVec::new(),
             transitions: IndexVec::new(),
+            data: None,
         }
     }
 }
@@ -108,7 +118,7 @@ impl ColouredTransition {
         inputs.into_iter().for_each(|(place, taken)| arcs.entry(place).or_default().0.push(taken));
         outputs.into_iter().for_each(|(place, put)| arcs.entry(place).or_default().1.push(put));
         let flow = |(place, (take, put))| Flow { place, take: Multiset::sum(take), put: Multiset::sum(put) };
-        Self { variables, guard, flows: arcs.into_iter().map(flow).collect() }
+        Self { variables, guard, clauses: Clauses::default(), flows: arcs.into_iter().map(flow).collect() }
     }
 
     /// One for each place that the transition touches, sorted by place.

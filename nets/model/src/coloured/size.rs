@@ -48,6 +48,7 @@ impl ColouredNet {
                 let (least, most) = self.token_range(left);
                 (least.saturating_sub(self.token_range(right).1), most)
             }
+            Multiset::If(_, inner) => (0, self.token_range(inner).1),
         }
     }
 
@@ -61,7 +62,7 @@ impl ColouredNet {
             Multiset::Product(operands) => {
                 operands.iter().map(|each| most(each).max(1)).fold(1, u128::saturating_mul)
             }
-            Multiset::Scaled(_, inner) => most(inner),
+            Multiset::Scaled(_, inner) | Multiset::If(_, inner) => most(inner),
             Multiset::Difference(left, right) => most(left).saturating_add(most(right)),
         }
     }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Binding, ClassId, ColouredNet, ColouredTransition, Value};
+use crate::{Binding, ClassId, ColouredNet, ColouredTransition, CompositeId, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Sort {
@@ -12,6 +12,8 @@ pub enum Sort {
     Class(ClassId),
     /// Its colours are [`Value::Tuple`]s. It has two components or more.
     Product(Vec<Sort>),
+    /// Data. It has no [`Sort::classes`], and its colours are not enumerated.
+    Composite(CompositeId),
 }
 
 /// A finite ordered set of colours. Finite and cyclic enumerations differ only in the terms that they allow.
@@ -27,6 +29,8 @@ pub enum Constants {
     Named(Vec<Constant>),
     /// A colour is the integer itself. There are at most `i64::MAX` of them.
     Range { first: i64, last: i64 },
+    /// Data: a stretch of another enumeration, whose colours it keeps.
+    Stretch { first: i64, constants: Vec<Constant> },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,6 +68,7 @@ impl Class {
         match &self.constants {
             Constants::Named(constants) => 0..=constants.len() as i64 - 1,
             Constants::Range { first, last } => *first..=*last,
+            Constants::Stretch { first, constants } => *first..=first + constants.len() as i64 - 1,
         }
     }
 
@@ -99,6 +104,7 @@ impl Sort {
         match self {
             Self::Class(class) => vec![*class],
             Self::Product(components) => components.iter().flat_map(Self::classes).collect(),
+            Self::Composite(_) => Vec::new(),
         }
     }
 
@@ -109,15 +115,21 @@ impl Sort {
             Self::Product(components) => {
                 components.iter().map(|each| each.assemble(scalars)).collect::<Option<_>>().map(Value::Tuple)
             }
+            Self::Composite(_) => None,
         }
     }
 }
 
 impl ColouredNet {
-    /// The number of the sort's colours, saturating.
+    /// The number of the sort's colours, saturating. For a list or a set it is an upper bound.
     pub fn sort_size(&self, sort: &Sort) -> u128 {
-        let sizes = sort.classes().into_iter().map(|class| u128::from(self.classes[class].size()));
-        sizes.fold(1, u128::saturating_mul)
+        match sort {
+            Sort::Class(class) => self.classes[*class].size().into(),
+            Sort::Product(sorts) => {
+                sorts.iter().map(|each| self.sort_size(each)).fold(1, u128::saturating_mul)
+            }
+            Sort::Composite(id) => self.composite(*id).map_or(0, |composite| composite.layout.size(self)),
+        }
     }
 
     /// The sort's colours in ascending order, lazily.
@@ -148,6 +160,9 @@ impl ColouredNet {
             (Sort::Product(sorts), Value::Tuple(components)) => {
                 sorts.len() == components.len()
                     && sorts.iter().zip(components).all(|(sort, each)| self.is_colour_of(sort, each))
+            }
+            (Sort::Composite(id), Value::Tuple(members)) => {
+                self.composite(*id).is_some_and(|composite| composite.layout.admits(self, members))
             }
             _ => false,
         }

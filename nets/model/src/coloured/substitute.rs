@@ -13,7 +13,7 @@ impl Term {
         let all = |terms: &[Self]| terms.iter().map(|term| term.substituted(values)).collect();
         let bag = |multiset: &Multiset| Box::new(multiset.substituted(values));
         match self {
-            Self::Constant(_) => self.clone(),
+            Self::Constant(_) | Self::Local(_) => self.clone(),
             Self::Variable(variable) => values[*variable].clone(),
             Self::Tuple(terms) => Self::Tuple(all(terms)),
             Self::Successor(class, inner) => Self::Successor(*class, one(inner)),
@@ -26,6 +26,13 @@ impl Term {
             Self::Cardinality(multiset) => Self::Cardinality(bag(multiset)),
             Self::CardinalityOf(multiset, colour) => Self::CardinalityOf(bag(multiset), one(colour)),
             Self::Contains(larger, smaller) => Self::Contains(bag(larger), bag(smaller)),
+            Self::If(parts) => Self::If(parts.each_ref().map(|part| part.substituted(values)).into()),
+            Self::Apply(applied) => Self::apply(applied.operator, all(&applied.operands), applied.position),
+            Self::Iterate(iteration) => {
+                let mut iteration = iteration.clone();
+                iteration.terms_mut().for_each(|term| *term = term.substituted(values));
+                Self::Iterate(iteration)
+            }
         }
     }
 }
@@ -41,6 +48,9 @@ impl Multiset {
             Self::Scaled(times, inner) => inner.substituted(values).times(*times),
             Self::Difference(left, right) => left.substituted(values).minus(right.substituted(values)),
             Self::Product(operands) => Self::Product(all(operands)),
+            Self::If(condition, inner) => {
+                Self::If(condition.substituted(values).into(), inner.substituted(values).into())
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ClassId, PartitionId, Sort, Tokens, Value, VariableId};
+use crate::{Application, ClassId, Iteration, LocalId, PartitionId, Sort, Tokens, Value, VariableId};
 
 /// An expression for one value. A truth is a colour like any other, of [`ClassId::BOOLEAN`]; a number of
 /// tokens is a scalar that can only be compared.
@@ -19,6 +19,7 @@ pub enum Term {
     /// Two values of one sort. Constants are ordered as declared, and tuples lexicographically.
     Compare(Comparison, Box<Term>, Box<Term>),
     Not(Box<Term>),
+    /// Evaluated from the left, and no further than needed; so is `Or`.
     And(Vec<Term>),
     Or(Vec<Term>),
     /// The number of tokens in a multiset.
@@ -27,6 +28,12 @@ pub enum Term {
     CardinalityOf(Box<Multiset>, Box<Term>),
     /// Whether the first multiset has at least the tokens of the second.
     Contains(Box<Multiset>, Box<Multiset>),
+    /// Data, as are all that follow: a variable of a function or of an iterator.
+    Local(LocalId),
+    /// A condition, the value if it holds, and the value if not. Only one of the two is evaluated.
+    If(Box<[Term; 3]>),
+    Apply(Box<Application>),
+    Iterate(Box<Iteration>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -52,6 +59,8 @@ pub enum Multiset {
     Difference(Box<Multiset>, Box<Multiset>),
     /// Every tuple of one token from each, as in `<all, x>`.
     Product(Vec<Multiset>),
+    /// Data: the multiset if the condition holds, and otherwise nothing, without evaluating it.
+    If(Box<Term>, Box<Multiset>),
 }
 
 impl Comparison {
@@ -95,7 +104,7 @@ impl Term {
     pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         match self {
-            Self::Constant(_) | Self::Variable(_) => {}
+            Self::Constant(_) | Self::Variable(_) | Self::Local(_) => {}
             Self::Tuple(terms) | Self::And(terms) | Self::Or(terms) => {
                 terms.iter().for_each(|term| term.visit(visit));
             }
@@ -110,6 +119,9 @@ impl Term {
                 colour.visit(visit);
             }
             Self::Contains(left, right) => [left, right].into_iter().for_each(|each| each.visit(visit)),
+            Self::If(parts) => parts.iter().for_each(|part| part.visit(visit)),
+            Self::Apply(application) => application.operands.iter().for_each(|each| each.visit(visit)),
+            Self::Iterate(iteration) => iteration.terms().for_each(|term| term.visit(visit)),
         }
     }
 
@@ -186,6 +198,10 @@ impl Multiset {
                 operands.iter().for_each(|each| each.visit(visit))
             }
             Self::Scaled(_, inner) => inner.visit(visit),
+            Self::If(condition, inner) => {
+                condition.visit(visit);
+                inner.visit(visit);
+            }
             Self::Difference(left, right) => [left, right].into_iter().for_each(|each| each.visit(visit)),
         }
     }

@@ -4,8 +4,8 @@ use index_vec::IndexVec;
 use itertools::Itertools;
 
 use crate::{
-    Bag, ColouredNet, Firing, FiringError, Holding, PlaceId, Sum, TokenGame, Tokens, Transfer, TransitionId,
-    Undefined, Value, Window,
+    Bag, ColouredNet, Condition, Firing, FiringError, Holding, PlaceId, Sum, TokenGame, Tokens, Transfer,
+    TransitionId, Undefined, Value, Window,
 };
 
 pub type ColouredMarking = IndexVec<PlaceId, Bag>;
@@ -14,10 +14,7 @@ impl ColouredNet {
     /// What the firing takes from and puts in each place, if its binding is one that the guard allows.
     fn bags(&self, firing: &Firing) -> Result<Vec<(PlaceId, Bag, Bag)>, FiringError> {
         let malformed = || FiringError::Malformed(firing.transition);
-        let failed = |reason| match reason {
-            Undefined::Overflow(overflow) => overflow.into(),
-            Undefined::Unbound | Undefined::IllTyped => malformed(),
-        };
+        let failed = |reason| failure(firing, reason);
         let transition = self.transitions.get(firing.transition).ok_or_else(malformed)?;
         let binding = &*firing.binding;
         let mut typed = transition.variables.iter().zip(binding);
@@ -26,7 +23,9 @@ impl ColouredNet {
         {
             return Err(malformed());
         }
-        if !self.holds(&transition.guard, binding).map_err(failed)? {
+        if !self.is_picked(transition, binding).map_err(failed)?
+            || !self.holds(&transition.guard, binding).map_err(failed)?
+        {
             return Err(FiringError::Disabled(firing.transition));
         }
         let bag = |multiset| self.bag(multiset, binding).map_err(failed);
@@ -47,7 +46,11 @@ impl TokenGame for ColouredNet {
     }
 
     fn is_enabled(&self, marking: &ColouredMarking, transition: TransitionId) -> bool {
-        self.enabled_binding(marking, transition).is_some()
+        match self.data {
+            // What is not known to be disabled must not pass for a deadlock.
+            Some(_) => self.firable(marking, transition, 1) != Ok(Vec::new()),
+            None => self.enabled_binding(marking, transition).is_some(),
+        }
     }
 
     fn firings(&self, marking: &ColouredMarking, transition: TransitionId, most: usize) -> Vec<Firing> {
@@ -56,7 +59,11 @@ impl TokenGame for ColouredNet {
     }
 
     fn fire(&self, marking: &mut ColouredMarking, firing: &Firing) -> Result<(), FiringError> {
-        for (place, taken, put) in self.bags(firing)? {
+        let bags = self.bags(firing)?;
+        if self.data.is_some() && !self.allows(marking, firing).map_err(|reason| failure(firing, reason))? {
+            return Err(FiringError::Disabled(firing.transition));
+        }
+        for (place, taken, put) in bags {
             let bag = &mut marking[place];
             if !bag.contains(&taken) {
                 return Err(FiringError::Disabled(firing.transition));
@@ -71,7 +78,13 @@ impl TokenGame for ColouredNet {
         let wholes = sum.places.iter().map(|(place, factor)| (marking[*place].total(), factor));
         let singles =
             sum.colours.iter().map(|(place, colour, factor)| (marking[*place].count(colour), factor));
-        wholes.chain(singles).map(|(tokens, &factor)| i128::from(tokens) * i128::from(factor)).sum()
+        let observed = (sum.observers.iter())
+            .map(|(observer, factor)| (Tokens::from(self.observe(marking, observer) == Ok(true)), factor));
+        wholes
+            .chain(singles)
+            .chain(observed)
+            .map(|(tokens, &factor)| i128::from(tokens) * i128::from(factor))
+            .sum()
     }
 
     fn holdings(&self, marking: &ColouredMarking) -> Vec<Holding> {
@@ -87,16 +100,42 @@ impl TokenGame for ColouredNet {
     }
 
     fn is_monotone(&self) -> bool {
-        true
+        self.transfers_tell_all() && self.data.as_ref().is_none_or(|data| data.capacities.is_empty())
+    }
+
+    fn transfers_tell_all(&self) -> bool {
+        self.data.is_none() || !(self.has_inhibitors() || self.has_priorities())
+    }
+
+    fn can_evaluate(&self, marking: &ColouredMarking, condition: &Condition) -> bool {
+        let is_known = |transition| self.firable(marking, transition, 1).is_ok();
+        self.data.is_none()
+            || condition.atoms().all(|atom| match atom {
+                Condition::AtMost(sum, _) => {
+                    sum.observers.iter().all(|term| self.observe(marking, &term.0).is_ok())
+                }
+                Condition::Fireable(transitions) => transitions.iter().copied().all(is_known),
+                Condition::Deadlock => self.transition_ids().all(is_known),
+                _ => true,
+            })
     }
 
     fn transfers(&self, firing: &Firing) -> Result<Vec<Transfer>, FiringError> {
         let mut transfers = Vec::new();
         for (place, taken, put) in self.bags(firing)? {
+            let most = |colour| match self.capacity(place) {
+                Some(capacity) => {
+                    capacity.most.saturating_add(taken.count(colour)).checked_sub(put.count(colour))
+                }
+                None => Some(Tokens::MAX),
+            };
+            if put.iter().any(|(colour, _)| most(colour).is_none()) {
+                return Err(FiringError::Disabled(firing.transition));
+            }
             transfers.extend(colours_of_either(&taken, &put).map(|colour| Transfer {
                 place,
                 colour: colour.clone(),
-                window: Window { least: taken.count(colour), most: Tokens::MAX },
+                window: Window { least: taken.count(colour), most: most(colour).unwrap_or(0) },
                 resets: false,
                 effect: i128::from(put.count(colour)) - i128::from(taken.count(colour)),
             }));
@@ -119,6 +158,15 @@ impl TokenGame for ColouredNet {
             Bag::new(tokens.collect::<Option<_>>()?).ok()
         };
         from.iter().zip(to).map(further).collect()
+    }
+}
+
+fn failure(firing: &Firing, reason: Undefined) -> FiringError {
+    match reason {
+        Undefined::Overflow(overflow) => overflow.into(),
+        Undefined::Unbound | Undefined::IllTyped => FiringError::Malformed(firing.transition),
+        Undefined::Fault(_) => FiringError::Disabled(firing.transition),
+        Undefined::TooLong => FiringError::TooLong,
     }
 }
 

@@ -75,14 +75,17 @@ impl<'a, G: TokenGame> Run<'a, G> {
     }
 
     fn condition(&self, condition: &Condition) -> Result<Labels, Rejection> {
-        let truth =
-            |marking: &_| if condition.holds(self.game, marking) { Truth::True } else { Truth::False };
+        let truth = |marking: &_| match self.game.can_evaluate(marking, condition) {
+            true if condition.holds(self.game, marking) => Ok(Truth::True),
+            true => Ok(Truth::False),
+            false => Err(Rejection::TooLong),
+        };
         let mut marking = self.game.initial_marking();
-        let mut labels = vec![truth(&marking)];
+        let mut labels = vec![truth(&marking)?];
         for trace in std::iter::once(self.stem).chain(self.cycle) {
             trace.follow(&mut |firing| {
                 self.game.fire(&mut marking, firing)?;
-                labels.push(truth(&marking));
+                labels.push(truth(&marking)?);
                 Ok(())
             })?;
         }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use trace::{Firing, Step, Trace};
 
-use crate::{Claim, FiringError, Holding, Measure, PlaceId, Query, TokenGame};
+use crate::{Claim, Condition, FiringError, Holding, Measure, PlaceId, Query, TokenGame};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Witness {
@@ -124,7 +124,9 @@ fn shown_by_marking<G: TokenGame>(
     marking: &G::Marking,
 ) -> Result<Option<Claim>, Rejection> {
     if let Some((goal, verdict)) = query.goal() {
-        return if goal.holds(game, marking) {
+        return if !game.can_evaluate(marking, &goal) {
+            Err(Rejection::TooLong)
+        } else if goal.holds(game, marking) {
             Ok(Some(Claim::truth(verdict)))
         } else {
             Err(Rejection::MissesGoal)
@@ -133,6 +135,9 @@ fn shown_by_marking<G: TokenGame>(
     let counts = || game.holdings(marking).into_iter().map(|holding| i128::from(holding.tokens));
     let refuted_if = |refuted: bool| refuted.then(|| Claim::truth(false));
     Ok(match query {
+        Query::Bound(sum) if !game.can_evaluate(marking, &Condition::AtMost(sum.clone(), 0)) => {
+            return Err(Rejection::TooLong);
+        }
         Query::Bound(sum) => Some(Claim::AtLeast(game.value(marking, sum))),
         Query::Count(Measure::MaxTokensInPlace) => Some(Claim::AtLeast(counts().max().unwrap_or(0))),
         Query::Count(Measure::MaxTokensPerMarking) => Some(Claim::AtLeast(counts().sum())),

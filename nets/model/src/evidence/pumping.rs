@@ -68,6 +68,9 @@ pub(super) fn replay<G: TokenGame>(
     query: &Query,
     segments: &[PumpSegment],
 ) -> Result<Replayed, Rejection> {
+    if !game.transfers_tell_all() {
+        return Err(Rejection::NotMonotone);
+    }
     let initial = game.holdings(&game.initial_marking()).into_iter();
     let finite = initial.map(|holding| ((holding.place, holding.colour), holding.tokens)).collect();
     let mut marking = OmegaMarking { finite, omega: BTreeSet::new() };
@@ -80,7 +83,7 @@ pub(super) fn replay<G: TokenGame>(
     growing.dedup();
     let shows = match query {
         _ if growing.is_empty() => None,
-        Query::Bound(sum) => {
+        Query::Bound(sum) if sum.observers.is_empty() => {
             let weights = || marking.omega.iter().map(|(place, colour)| sum.weight(*place, colour));
             (weights().all(|weight| weight >= 0) && weights().any(|weight| weight > 0))
                 .then_some(Claim::UNBOUNDED)

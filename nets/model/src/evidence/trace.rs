@@ -71,7 +71,7 @@ impl Trace {
 
     /// From its second round on, a block changes each count by a constant (zero, where it resets). The
     /// counts that enable a firing form an interval. So if the second and the last round can fire, every
-    /// round between them can.
+    /// round between them can. Where that is not the whole rule, each round is fired.
     fn replay_repeatedly<G: TokenGame>(
         &self,
         game: &G,
@@ -81,6 +81,10 @@ impl Trace {
         let nested = self.steps.iter().any(|step| matches!(step, Step::Repeat(..)));
         if times <= if nested { 3 } else { MOST_REPEATS_FIRED } {
             return (0..times).try_for_each(|_| self.replay(game, marking));
+        }
+        if !game.transfers_tell_all() {
+            let block = Self { steps: vec![Step::Repeat(self.clone(), times)] };
+            return block.follow(&mut |firing| Ok(game.fire(marking, firing)?));
         }
         self.replay(game, marking)?;
         let after_first = marking.clone();

@@ -11,7 +11,7 @@ use crate::{Condition, PropositionId, TemplateId};
 pub enum Observer {
     /// One where this proposition of the net holds, and zero elsewhere.
     Proposition(PropositionId),
-    /// One where some binding errs, and zero elsewhere.
+    /// One where some binding or proposition errs, and zero elsewhere.
     RunTimeError,
     /// How many instances of the template satisfy the condition, each read on its own places and transitions.
     Instances(TemplateId, Condition),

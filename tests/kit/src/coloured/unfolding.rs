@@ -141,6 +141,7 @@ pub(super) fn colours(net: &ColouredNet, sort: &Sort) -> Vec<Value> {
     match sort {
         Sort::Class(class) => net.classes[*class].colours().map(Value::Scalar).collect(),
         Sort::Product(sorts) => tuples(sorts.iter().map(|sort| colours(net, sort))),
+        Sort::Composite(_) => panic!("no symmetric net: {sort:?}"),
     }
 }
 
@@ -188,6 +189,9 @@ impl Bound<'_> {
                     Comparison::GreaterOrEqual => order.is_ge(),
                 })
             }
+            Term::Local(_) | Term::If(_) | Term::Apply(_) | Term::Iterate(_) => {
+                panic!("no symmetric net: {term:?}")
+            }
             Term::Not(inner) => (!self.holds(inner)).into(),
             Term::And(operands) => operands.iter().all(|each| self.holds(each)).into(),
             Term::Or(operands) => operands.iter().any(|each| self.holds(each)).into(),
@@ -206,6 +210,9 @@ impl Bound<'_> {
         match (multiset, colour) {
             (Multiset::One(term), _) => (self.value(term) == *colour).into(),
             (Multiset::All(_), _) => 1,
+            (Multiset::If(condition, inner), _) => {
+                u64::from(self.holds(condition)) * self.count(inner, colour)
+            }
             (Multiset::Sum(operands), _) => operands.iter().map(|each| self.count(each, colour)).sum(),
             (Multiset::Scaled(times, inner), _) => times * self.count(inner, colour),
             (Multiset::Difference(left, right), _) => {
@@ -226,7 +233,9 @@ impl Bound<'_> {
             Multiset::Sum(operands) => {
                 operands.iter().flat_map(|each| self.mentioned(each)).unique().collect()
             }
-            Multiset::Scaled(_, inner) | Multiset::Difference(inner, _) => self.mentioned(inner),
+            Multiset::Scaled(_, inner) | Multiset::Difference(inner, _) | Multiset::If(_, inner) => {
+                self.mentioned(inner)
+            }
             Multiset::Product(factors) => tuples(factors.iter().map(|each| self.mentioned(each))),
         }
     }

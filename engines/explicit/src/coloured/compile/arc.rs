@@ -56,6 +56,8 @@ impl<'net> Arc<'net> {
                 stride: digits.last().map_or(1, |digit| digit.stride),
             },
             Multiset::Sum(operands) => Self::Sum(operands.iter().map(|each| (1, compile(each))).collect()),
+            // A net with data is not compiled here.
+            Multiset::If(..) => Self::Sum(Vec::new()),
             Multiset::Scaled(times, inner) => Self::Sum(vec![(*times, compile(inner))]),
             Multiset::Difference(left, right) => Self::Difference([compile(left), compile(right)].into()),
             Multiset::Product(factors) => {

@@ -69,7 +69,13 @@ impl<'net> Scalar<'net> {
             }
             Term::And(terms) => vec![Self::All(each(terms))],
             Term::Or(terms) => vec![Self::Any(each(terms))],
-            Term::Cardinality(_) | Term::CardinalityOf(..) | Term::Contains(..) => {
+            Term::Cardinality(_)
+            | Term::CardinalityOf(..)
+            | Term::Contains(..)
+            | Term::Local(_)
+            | Term::If(_)
+            | Term::Apply(_)
+            | Term::Iterate(_) => {
                 vec![Self::Interpreted(term, variables.clone().into())]
             }
         }

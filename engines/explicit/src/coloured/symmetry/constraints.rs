@@ -153,7 +153,7 @@ impl Reader<'_, '_> {
                 Multiset::One(term) => tokens.push((factor, term)),
                 Multiset::All(_) => self.expect(self.multiset_movers(summand), &mut movers.iter()),
                 Multiset::Sum(operands) => operands.iter().for_each(|each| self.multiset(each, movers)),
-                Multiset::Scaled(_, inner) => self.multiset(inner, movers),
+                Multiset::Scaled(_, inner) | Multiset::If(_, inner) => self.multiset(inner, movers),
                 Multiset::Difference(left, right) => {
                     [left, right].into_iter().for_each(|side| self.multiset(side, movers));
                 }
@@ -223,7 +223,8 @@ impl Reader<'_, '_> {
                 return Term::Compare(*comparison, inside(self, left, &movers), inside(self, right, &movers));
             }
             Term::Compare(comparison, left, right) => self.order(*comparison, left, right),
-            Term::Variable(_) => {}
+            // Only symmetric nets are searched for symmetries.
+            Term::Variable(_) | Term::Local(_) | Term::If(_) | Term::Apply(_) | Term::Iterate(_) => {}
             Term::And(operands) | Term::Or(operands) => {
                 self.interchangeable(operands.iter().map(|each| (1, each)), &[]);
             }
@@ -278,7 +279,7 @@ impl Reader<'_, '_> {
             Multiset::One(term) => self.movers(term),
             Multiset::All(sort) => sort.classes().into_iter().map(Some).collect(),
             Multiset::Sum(operands) => operands.iter().map(of).fold(Vec::new(), either),
-            Multiset::Scaled(_, inner) => of(inner),
+            Multiset::Scaled(_, inner) | Multiset::If(_, inner) => of(inner),
             Multiset::Difference(left, right) => either(of(left), of(right)),
             Multiset::Product(factors) => factors.iter().flat_map(of).collect(),
         }

@@ -175,7 +175,7 @@ impl<'a> FlatTransition<'a> {
             Term::Successor(class, _) | Term::Predecessor(class, _) => Some(*class),
             Term::Variable(variable) => match self.source.variables[*variable].sort {
                 Sort::Class(class) => Some(class),
-                Sort::Product(_) => None,
+                Sort::Product(_) | Sort::Composite(_) => None,
             },
             _ => None,
         }

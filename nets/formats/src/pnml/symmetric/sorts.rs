@@ -178,6 +178,7 @@ impl<'t> Declarations<'t> {
     pub fn show(&self, sort: &Sort) -> String {
         match sort {
             Sort::Class(class) => self.net.classes[*class].name.clone(),
+            Sort::Composite(id) => format!("{id:?}"),
             Sort::Product(components) => {
                 format!("({})", components.iter().map(|each| self.show(each)).join(" x "))
             }

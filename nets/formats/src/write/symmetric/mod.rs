@@ -98,7 +98,7 @@ impl<'n> Symmetric<'n> {
             _ if id == ClassId::DOT => "<dot/>".to_owned(),
             Constants::Range { first, last } => range(first, last),
             // The model does not say which enumerations are cyclic, and one that is allows every term.
-            Constants::Named(_) => {
+            Constants::Named(_) | Constants::Stretch { .. } => {
                 let mut constants =
                     constants.map(|(id, colour)| declaration("feconstant", id, &class.show(colour), ""));
                 format!("<cyclicenumeration>{}</cyclicenumeration>", constants.join(""))
@@ -158,6 +158,7 @@ impl<'n> Symmetric<'n> {
         match sort {
             &Sort::Class(ClassId::BOOLEAN) => "<bool/>".to_owned(),
             Sort::Class(class) => self.class_ids.get(*class).map_or_else(|| self.widest_range(), named),
+            Sort::Composite(_) => self.widest_range(),
             Sort::Product(components) => self.product_ids.get(sort).map(named).unwrap_or_else(|| {
                 format!(
                     "<productsort>{}</productsort>",

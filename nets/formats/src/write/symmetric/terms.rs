@@ -1,5 +1,5 @@
 //! Terms and multisets. A constant is a bare number in the model, so its sort is passed down from the place,
-//! or worked out from what it is compared with.
+//! or worked out from what it is compared with. A net with data never gets here.
 
 use petrace_model::{ClassId, Comparison, Multiset, Sort, Term, Value};
 
@@ -20,6 +20,7 @@ impl Terms<'_> {
                 inner => operator("scalarproduct", [number(*times), self.multiset(inner, sort)]),
             },
             Multiset::All(sort) => format!("<all>{}</all>", self.symmetric.sort(sort)),
+            Multiset::If(..) => String::new(),
             Multiset::Sum(operands) => match &operands[..] {
                 [] => format!("<empty>{}</empty>", self.symmetric.sort(sort)),
                 [only] => self.multiset(only, sort),
@@ -63,6 +64,7 @@ impl Terms<'_> {
                 )
             }
             Term::Compare(comparison, left, right) => self.comparison(*comparison, left, right),
+            Term::Local(_) | Term::If(_) | Term::Apply(_) | Term::Iterate(_) => String::new(),
             Term::Not(inner) => operator("not", [truth(inner)]),
             Term::And(operands) => junction("and", operands, true),
             Term::Or(operands) => junction("or", operands, false),
@@ -120,7 +122,12 @@ impl Terms<'_> {
             }
             Term::Successor(class, _) | Term::Predecessor(class, _) => Sort::Class(*class),
             Term::PartOf(partition, _) => Sort::Class(self.symmetric.net.partitions[*partition].parts),
-            Term::Cardinality(_) | Term::CardinalityOf(..) => self.symmetric.any_class(),
+            Term::Local(_)
+            | Term::If(_)
+            | Term::Apply(_)
+            | Term::Iterate(_)
+            | Term::Cardinality(_)
+            | Term::CardinalityOf(..) => self.symmetric.any_class(),
             Term::Compare(..) | Term::Not(_) | Term::And(_) | Term::Or(_) | Term::Contains(..) => {
                 Sort::BOOLEAN
             }
@@ -143,7 +150,7 @@ impl Terms<'_> {
             Multiset::Sum(operands) => operands
                 .iter()
                 .fold(self.symmetric.any_class(), |sort, each| self.common(sort, self.sort_of_tokens(each))),
-            Multiset::Scaled(_, inner) => self.sort_of_tokens(inner),
+            Multiset::Scaled(_, inner) | Multiset::If(_, inner) => self.sort_of_tokens(inner),
             Multiset::Difference(left, right) => {
                 self.common(self.sort_of_tokens(left), self.sort_of_tokens(right))
             }
@@ -168,7 +175,7 @@ impl Terms<'_> {
 fn tuple<T>(components: &[T], sort: &Sort, write: impl Fn(&T, &Sort) -> String) -> String {
     let sorts = match sort {
         Sort::Product(sorts) => &sorts[..],
-        Sort::Class(_) => &[],
+        Sort::Class(_) | Sort::Composite(_) => &[],
     };
     operator(
         "tuple",
