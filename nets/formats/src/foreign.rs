@@ -77,21 +77,12 @@ pub fn in_text(source: &Source) -> Option<Diagnostic> {
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
     let is_drawing =
         |word: &str| ["de.renew.", "CH.ifa.draw."].iter().any(|package| word.starts_with(package));
-    let after_name = text.trim_start_matches(|each: char| each.is_alphanumeric() || each == '_').trim_start();
-    let parameters = after_name.strip_prefix('(').and_then(|rest| rest.split_once(')'));
     let (message, help) = if is_drawing(first) || (first.parse::<u32>().is_ok() && is_drawing(second)) {
         (own_format("Renew"), "in Renew, choose File > Export, and then PNML for a P/T net")
     } else if text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
         (not_a_net("JSON"), EXPORT)
     } else if matches!(first.split('{').next(), Some("digraph" | "strict" | "graph")) && text.contains('{') {
         (not_a_net("a Graphviz drawing"), PICTURE)
-    } else if text.starts_with(char::is_alphabetic)
-        && parameters.map_or(after_name, |(_, body)| body.trim_start()).starts_with('{')
-        && text.contains("dom")
-    {
-        (own_format("Helena"), "have Helena unfold the net and export it as PNML")
-    } else if matches!((first, second), ("ltl" | "state", "property")) {
-        (not_a_net("a file of Helena's properties"), "write them as petrace's properties, and name a net")
     } else if is_table(text) {
         (not_a_net("a table, such as an event log in CSV"), DISCOVER)
     } else {

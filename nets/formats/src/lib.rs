@@ -5,6 +5,8 @@ mod container;
 mod diagnostic;
 pub mod draw;
 mod foreign;
+mod helena;
+mod listing;
 mod model;
 mod pnml;
 mod properties;
@@ -15,6 +17,7 @@ pub mod write;
 mod xml;
 
 pub use diagnostic::{Diagnostic, suggest};
+pub use listing::*;
 pub use model::*;
 pub use properties::*;
 pub use reader::*;

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use petrace_model::{Fairness, HashMap, Label, Names, Net, PlaceId, PtNet, Tokens, TransitionId};
+use petrace_model::{
+    Condition, Fairness, HashMap, Label, Names, Net, Observer, PlaceId, PtNet, Sum, Tokens, TransitionId,
+};
 
-use crate::{Diagnostic, Property, Span};
+use crate::{Diagnostic, Listing, Property, Span};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
@@ -21,6 +23,8 @@ pub struct Model {
     /// The queries in the file. One that cannot be read is an error only for those who ask it.
     pub embedded: Vec<Result<Property, Diagnostic>>,
     pub cases: Option<Cases>,
+    /// Of a net with data.
+    pub listing: Option<Listing>,
     /// Empty unless [`crate::Reader::mentions`] asks for them.
     pub mentions: Vec<Mention>,
 }
@@ -85,6 +89,7 @@ impl Model {
             fairness: Vec::new(),
             embedded: Vec::new(),
             cases: None,
+            listing: None,
             mentions: Vec::new(),
         }
     }
@@ -94,6 +99,16 @@ impl Model {
             Node::Place(place) => &self.names.places[place],
             Node::Transition(transition) => &self.names.transitions[transition],
         }
+    }
+
+    pub fn proposition_names(&self) -> impl Iterator<Item = &str> {
+        self.net.as_coloured().into_iter().flat_map(|net| net.propositions()).map(|(_, each)| &*each.name)
+    }
+
+    /// That the net's proposition of this name holds.
+    pub fn proposition(&self, name: &str) -> Option<Condition> {
+        let id = self.proposition_names().position(|each| each == name)?;
+        Some(Condition::at_least(Sum::observing(Observer::Proposition(id.into())), 1))
     }
 
     /// The places, then the transitions.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{Diagnostic, Model, Result, Source, Span, foreign, pnml, suggest, text_nets};
+use crate::{Diagnostic, Model, Result, Source, Span, foreign, helena, pnml, suggest, text_nets};
 
 pub(crate) const NO_PRIORITY_OF_IMMEDIATES: &str = "immediate transitions have no priority over timed ones";
 
@@ -34,6 +34,7 @@ pub enum Syntax {
     Xml,
     Tina,
     Lola,
+    Helena,
 }
 
 /// As much as could be read, and all that was wrong. With any error, the value is fit for editors only.
@@ -55,7 +56,7 @@ impl Reader {
                 let message = if source.is_blank() {
                     "this file is empty"
                 } else {
-                    "this is not a net in PNML, nor in Tina's or LoLA's format"
+                    "this is not a net in PNML, nor in Tina's, LoLA's or Helena's format"
                 };
                 let unknown = || source.error(0..0, message, "export the net from your editor as PNML");
                 Err(foreign::in_text(source).unwrap_or_else(unknown)).into()
@@ -68,9 +69,10 @@ impl Reader {
         let mut recovered = match syntax {
             Syntax::Xml => pnml::read(source, self),
             Syntax::Tina => text_nets::read_tina(source, self),
+            Syntax::Helena => helena::read(source, self),
             Syntax::Lola => text_nets::read_lola(source, self),
         };
-        if syntax != Syntax::Xml {
+        if !matches!(syntax, Syntax::Xml | Syntax::Helena) {
             recovered.errors.extend(self.unknown_parameter(source, &[]));
         }
         recovered.value.assumptions = recovered.value.assumptions.into_iter().unique().collect();

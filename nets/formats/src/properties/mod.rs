@@ -10,9 +10,10 @@ use petrace_model::{Condition, Ctl, Fairness, Ltl, PlaceId, Query, TransitionId}
 
 pub use contest::read_contest_properties;
 pub(crate) use contest::read_embedded_formula;
+pub(crate) use formula::Formula;
 pub(crate) use text::{KEYWORDS as PROPERTY_KEYWORDS, is_infix_word, spell as spell_in_properties};
 
-use crate::{Mention, Model, Recovered, Result, Source, Span};
+use crate::{Mention, Model, Recovered, Result, Source, Span, helena};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Property {
@@ -81,7 +82,10 @@ pub fn recover_properties(sources: &[Source], model: &Model) -> Recovered<Proper
                 Err(error) => all.errors.push(error),
             }
         } else {
-            let read = text::read(source, vocabulary.get_or_insert_with(|| text::Vocabulary::new(model)));
+            let read = match helena::opens_properties(source) {
+                true => helena::read_properties(source, model),
+                false => text::read(source, vocabulary.get_or_insert_with(|| text::Vocabulary::new(model))),
+            };
             all.value.append(read.value);
             all.errors.extend(read.errors);
         }

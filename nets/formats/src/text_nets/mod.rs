@@ -6,12 +6,16 @@ pub mod lola_words;
 mod tina;
 pub mod tina_words;
 
+pub use draft::{TOO_LARGE_HELP, unexpected};
 pub use lola::read as read_lola;
 pub use tina::read as read_tina;
 
 use crate::{Source, Syntax};
 
-/// Which of the two the text opens like, if either. A file of properties is neither.
+/// Which net the text opens like, if any. A file of properties is none.
 pub fn recognise(source: &Source) -> Option<Syntax> {
+    if crate::helena::opens(source) {
+        return Some(Syntax::Helena);
+    }
     lola::opens(source).then_some(Syntax::Lola).or_else(|| tina::opens(source).then_some(Syntax::Tina))
 }

@@ -1,8 +1,8 @@
 //! How a word is written as a name in each language.
 
-use crate::Syntax;
 use crate::properties::{PROPERTY_KEYWORDS, spell_in_properties};
 use crate::text_nets::{lola_words, tina_words};
+use crate::{Syntax, helena};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -20,6 +20,7 @@ pub fn spell(word: &str, language: Language) -> Option<String> {
         }
         Language::Net(Syntax::Tina) => tina_words::spell(word),
         Language::Net(Syntax::Lola) => lola_words::spell(word),
+        Language::Net(Syntax::Helena) => helena::spell(word),
         Language::Properties => spell_in_properties(word),
     }
 }
@@ -29,6 +30,7 @@ pub fn keywords(language: Language) -> &'static [&'static str] {
         Language::Net(Syntax::Xml) => &[],
         Language::Net(Syntax::Tina) => tina_words::KEYWORDS,
         Language::Net(Syntax::Lola) => lola_words::KEYWORDS,
+        Language::Net(Syntax::Helena) => &helena::KEYWORDS,
         Language::Properties => PROPERTY_KEYWORDS,
     }
 }

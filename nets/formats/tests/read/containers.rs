@@ -66,11 +66,9 @@ fn files_of_other_kinds_are_named_and_never_taken_for_properties() {
         (b"<project><target/></project>", "<project>"),
         (b"case,activity\r\n1,pay\r\n", "CSV"),
         (b"\"case:concept:name\";\"Start time\";cost\n1;9:30;2,5\n", "CSV"),
-        (b"state property safe: reject deadlock;", "Helena's properties"),
         (b"{ \"places\": [] }", "JSON"),
         (b"digraph G {\n}", "Graphviz"),
         (b"11\n de.renew.gui.CPNDrawing 0", "Renew"),
-        (b"/* A ring. */\nring (N := 3) {\n place p { dom: epsilon; }\n}", "Helena"),
     ];
     for (bytes, words) in cases {
         let source = Source::from_bytes("file", bytes.to_vec());

@@ -72,6 +72,10 @@ impl Parser<'_, '_, '_, '_> {
         let (meaning, size) = if let Some(marking) = self.marking_atom(&span)? {
             let size = self.scanner.vocabulary.model.names.places.len();
             (state(marking), size)
+        } else if let Some(proposition) =
+            self.scanner.vocabulary.model.proposition(&name.text).filter(|_| !name.id_only)
+        {
+            (state(proposition), 1)
         } else if self.scanner.vocabulary.is_transition(&self.preferring_ids(name)) {
             fireable(self.resolve_transitions(name, &span)?)
         } else {

@@ -70,7 +70,7 @@ impl<'m> Vocabulary<'m> {
         let places = Nodes::new("place", &model.names.places);
         let transitions = Nodes::new("transition", &model.names.transitions);
         let words = places.by_word.keys().chain(transitions.by_word.keys());
-        let longest_name = words.map(|word| word.len()).max().unwrap_or(0);
+        let longest_name = words.copied().chain(model.proposition_names()).map(str::len).max().unwrap_or(0);
         let (definitions, ill_defined) = Default::default();
         Self { model, places, transitions, definitions, ill_defined, longest_name, copied: 0 }
     }
@@ -84,6 +84,7 @@ impl<'m> Vocabulary<'m> {
         self.is_place(word)
             || self.transitions.by_word.contains_key(word)
             || self.definitions.contains_key(word)
+            || self.model.proposition(word).is_some()
     }
 
     pub fn is_place(&self, word: &str) -> bool {
@@ -109,8 +110,12 @@ impl<'m> Vocabulary<'m> {
         match self.places.called(name)[..] {
             [place] => Ok(place),
             [] => {
-                let others =
-                    self.definitions.keys().map(String::as_str).chain(keywords.map(|word| -> &str { word }));
+                let others = self
+                    .definitions
+                    .keys()
+                    .map(String::as_str)
+                    .chain(self.model.proposition_names())
+                    .chain(keywords.map(|word| -> &str { word }));
                 Err(self.places.unknown(name, others))
             }
             ref several => Err(self.places.ambiguous(name, several)),

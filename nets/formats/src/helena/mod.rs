@@ -1,0 +1,52 @@
+//! Helena's high-level nets (`.lna`) and their properties (`.prop.lna`), as docs/helena.md describes them.
+//!
+//! The [`lexer`] runs the preprocessor too, the [`parser`] gives a [`syntax`] tree, and the [`checker`] types it
+//! and builds the net. The last two go on with the next declaration after an error.
+
+mod checker;
+mod lexer;
+mod parser;
+mod properties;
+mod syntax;
+
+pub use lexer::{KEYWORDS, spell};
+pub use properties::{opens as opens_properties, read as read_properties};
+
+use self::lexer::{Kind, Lexer};
+use crate::{Model, Reader, Recovered, Source};
+
+/// How deep expressions and statements may nest. Each level may become several of a term.
+const MAX_NESTING: usize = crate::MAX_DEPTH / 2;
+/// Nobody reads more errors than this, and each takes time to locate.
+const MOST_ERRORS: usize = 100;
+
+/// Whether the text opens with a name, perhaps parameters, a brace, and a declaration.
+pub fn opens(source: &Source) -> bool {
+    let reader = Reader::default();
+    let mut tokens = Lexer::new(source, &reader).map_while(Result::ok);
+    let is_named = tokens.next().is_some_and(|name| name.kind == Kind::Word);
+    let mut texts = tokens.map(|token| token.text);
+    is_named
+        && match texts.next() {
+            Some("(") => texts.nth(1) == Some(":="),
+            Some("{") => texts.next().is_some_and(|word| parser::DECLARATIONS.contains(&word)),
+            _ => false,
+        }
+}
+
+pub fn read(source: &Source, reader: &Reader) -> Recovered<Model> {
+    let mut lexer = Lexer::new(source, reader);
+    let mut parser = parser::Parser::new(source, &mut lexer);
+    let net = parser.net();
+    let mut read = checker::check(source, reader, &net);
+    let mut known = lexer.tested;
+    known.splice(0..0, net.parameters.iter().map(|(name, _)| name.text.to_owned()));
+    read.errors.extend(parser.errors);
+    read.errors.sort_by_key(|error| error.span().map(|span| span.start));
+    read.errors.dedup();
+    if let Some(refusal) = checker::imported(source, &net) {
+        read.errors.insert(0, refusal);
+    }
+    read.errors.extend(reader.unknown_parameter(source, &known));
+    read
+}
