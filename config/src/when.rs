@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct When {
     pub coloured: Option<bool>,
+    /// Coloured, with more than a symmetric net can say.
+    pub data: Option<bool>,
     /// Declared or proved to hold at most one token in each place.
     pub safe: Option<bool>,
     /// The net over-approximates the user's, so that only proofs carry back.

@@ -45,7 +45,7 @@ impl Aim {
     pub fn distance(self, semantics: &mut impl Semantics) -> Result<i128, Stop> {
         Ok(match self {
             Self::Reach(condition) => semantics.distance(condition)?.into(),
-            Self::Raise(sum) => -semantics.value(sum),
+            Self::Raise(sum) => semantics.value(sum).saturating_neg(),
         })
     }
 }

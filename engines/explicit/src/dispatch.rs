@@ -6,6 +6,7 @@ use petrace_toolbox::firing::CompiledNet;
 
 use crate::Semantics;
 use crate::coloured::{ColouredSemantics, Program};
+use crate::data::{self, DataSemantics};
 use crate::pt::PtSemantics;
 
 /// An algorithm that works on any semantics. It is compiled once for each.
@@ -20,6 +21,10 @@ pub fn dispatch<P: Procedure>(task: &Task, session: &mut Session) -> Result<(), 
         Net::Pt(net) => {
             let net = CompiledNet::new(net);
             P::run(PtSemantics::new(&net, session.knowledge()), task, session)
+        }
+        Net::Coloured(net) if net.data.is_some() => {
+            let (program, heap) = data::compile(net)?;
+            P::run(DataSemantics::new(&program, heap, session.settings.memory)?, task, session)
         }
         Net::Coloured(net) => {
             let program = Program::new(net)?;

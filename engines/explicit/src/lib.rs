@@ -7,6 +7,7 @@
 mod agenda;
 mod coloured;
 mod coverability;
+mod data;
 mod dispatch;
 mod pt;
 mod search;

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use petrace_model::Condition;
+use petrace_model::{Condition, Observer};
 
 /// Replaces each atom whose truth is given, and folds the constants that result.
 pub fn fold(condition: &Condition, mut truth: impl FnMut(&Condition) -> Option<bool>) -> Condition {
@@ -18,5 +18,24 @@ pub fn at_deadlock(condition: &Condition) -> Condition {
         Condition::Fireable(_) => Some(false),
         Condition::Deadlock => Some(true),
         _ => None,
+    })
+}
+
+/// Each atom, with the truth by which it helps the condition to hold.
+pub fn signed_atoms(condition: &Condition) -> Vec<(&Condition, bool)> {
+    match condition {
+        Condition::Not(inner) => signed_atoms(inner).into_iter().map(|(atom, sign)| (atom, !sign)).collect(),
+        Condition::And(operands) | Condition::Or(operands) => {
+            operands.iter().flat_map(signed_atoms).collect()
+        }
+        atom => vec![(atom, true)],
+    }
+}
+
+/// Whether a run-time error could make the condition false, where it would otherwise hold.
+pub fn shuns_errors(condition: &Condition) -> bool {
+    signed_atoms(condition).into_iter().any(|(atom, sign)| {
+        matches!(atom, Condition::AtMost(sum, _)
+            if sum.observers.iter().any(|term| term.0 == Observer::RunTimeError && (term.1 > 0) == sign))
     })
 }

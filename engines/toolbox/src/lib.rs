@@ -1,6 +1,7 @@
 //! Algorithms that several engine families share.
 
 pub mod automaton;
+pub mod capacities;
 pub mod firing;
 pub mod folding;
 pub mod goals;

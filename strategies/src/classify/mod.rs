@@ -108,6 +108,7 @@ impl Features {
     pub fn meet(&self, when: &When) -> bool {
         let agrees = |wanted: Option<bool>, found: bool| wanted.is_none_or(|wanted| wanted == found);
         agrees(when.coloured, self.has.contains(&NetFeature::Colours))
+            && agrees(when.data, self.has.contains(&NetFeature::Data))
             && agrees(when.safe, self.safety.is_safe())
             && agrees(when.abstraction, self.abstraction)
             && when

@@ -92,9 +92,11 @@ impl<Label> Branch<Label> {
                 net.as_coloured().ok_or_else(|| Stop::declined("it cannot tell what a firing moves"))?;
             let transfers = net.transfers(&semantics.firing(&label)).map_err(|_| Stop::Overflow)?;
             for transfer in transfers.into_iter().filter(|transfer| transfer.effect != 0) {
-                let cell = self.coloured_cells.entry((transfer.place, transfer.colour));
                 let new = || self.cells.push(Cell { place: transfer.place, is_omega: false, balance: 0 });
-                self.changes.push((*cell.or_insert_with(new), transfer.effect));
+                let cell = *self.coloured_cells.entry((transfer.place, transfer.colour)).or_insert_with(new);
+                self.changes.push((cell, transfer.effect));
+                self.hazards
+                    .extend((transfer.window.most < Tokens::MAX).then_some((self.labels.len(), Some(cell))));
             }
         }
         self.starts.push(start);

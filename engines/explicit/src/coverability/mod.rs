@@ -14,7 +14,7 @@ mod observer;
 mod pumping_walk;
 
 use petrace_contract::{Engine, OptionKind, OptionSpec, Role, Session, Stop, Task, Technique};
-use petrace_model::{NetFeature, PtNet, QueryKind, Tokens};
+use petrace_model::{NetFeature, PtNet, QueryKind, TokenGame, Tokens};
 
 use crate::{Procedure, Semantics, dispatch};
 use minimal_set::MinimalSet;
@@ -60,6 +60,16 @@ impl Procedure for Coverability {
     fn run<S: Semantics>(mut semantics: S, task: &Task, session: &mut Session) -> Result<(), Stop> {
         if task.net.as_pt().is_some_and(has_huge_numbers) {
             return Err(Stop::Overflow);
+        }
+        if !task.net.transfers_tell_all() {
+            return Err(Stop::declined("with inhibitors or priorities on data, no loop is known to repeat"));
+        }
+        if task
+            .net
+            .as_coloured()
+            .is_some_and(|net| net.places.indices().all(|place| net.capacity(place).is_some()))
+        {
+            return Err(Stop::declined("every place has a capacity, so none can grow"));
         }
         let mut observer = Observer::new(&mut semantics, task, session)?;
         let ending = take_turns(&mut semantics, &mut observer, session);

@@ -201,7 +201,7 @@ impl<'a> Observer<'a> {
 }
 
 fn is_rising(sum: &Sum) -> bool {
-    sum.colours.is_empty() && sum.places.iter().all(|term| term.1 > 0)
+    sum.colours.is_empty() && sum.observers.is_empty() && sum.places.iter().all(|term| term.1 > 0)
 }
 
 /// Whether more tokens can only help the condition to have the `wanted` truth, and ω tokens are enough.

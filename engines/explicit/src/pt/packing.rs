@@ -30,7 +30,7 @@ impl Field {
     }
 }
 
-pub(super) struct Packing {
+pub(crate) struct Packing {
     lowest: IndexVec<PlaceId, Field>,
     higher: IndexVec<PlaceId, Vec<Field>>,
     first_width: IndexVec<PlaceId, u8>,
@@ -47,12 +47,26 @@ impl Packing {
             Some(bound) => width(bound),
             None => width(tokens).max(generous),
         });
+        Self::with_widths(first_width.collect())
+    }
+
+    /// Takes the width of each place's first field.
+    pub fn with_widths(first_width: IndexVec<PlaceId, u8>) -> Self {
         Self {
-            lowest: index_vec![Field::NONE; initial.len()],
-            higher: index_vec![Vec::new(); initial.len()],
-            first_width: first_width.collect(),
+            lowest: index_vec![Field::NONE; first_width.len()],
+            higher: index_vec![Vec::new(); first_width.len()],
+            first_width,
             owners: Vec::new(),
         }
+    }
+
+    /// The bits of a place in a code, which may lack its trailing zeros.
+    #[inline]
+    pub fn read(&self, code: &[Word], place: PlaceId) -> Tokens {
+        let read = |field: &Field| {
+            code.get(field.word as usize).map_or(0, |word| ((word >> field.shift) & field.mask) << field.low)
+        };
+        self.higher[place].iter().fold(read(&self.lowest[place]), |bits, field| bits | read(field))
     }
 
     /// Flips `bits` of a place's count in the code at `words[start..]`, which is not empty and may grow.

@@ -93,6 +93,11 @@ impl Monitor {
         }
     }
 
+    /// One more number that sums may name as if it were a place.
+    pub fn add_place(&mut self) -> PlaceId {
+        self.by_place.push(Vec::new())
+    }
+
     pub fn clear(&mut self) {
         for counter in std::mem::take(&mut self.circuit).counters {
             match &*counter.quantity {

@@ -28,9 +28,10 @@ pub struct Shadow {
 }
 
 impl Shadow {
-    /// `None` for a coloured net without a skeleton.
+    /// `None` for a coloured net without a skeleton, as one with data is.
     pub fn of(net: &Net, propositions: &[Condition], session: &mut Session) -> Result<Option<Self>, Stop> {
         let coloured = match net {
+            Net::Coloured(coloured) if coloured.data.is_some() => return Ok(None),
             Net::Coloured(coloured) => coloured,
             Net::Pt(net) => return Self::new(net, propositions, |condition| Ok(condition.clone())).map(Some),
         };
