@@ -4,6 +4,7 @@
 //! ever queues events, so a slow reader cannot hold up the race.
 
 use std::collections::VecDeque;
+use std::io;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::Instant;
@@ -15,7 +16,7 @@ use crate::explain::Detail;
 use crate::narrator::Narrator;
 use crate::problem::Problem;
 use crate::race::{self, Bulletin, Cutoff};
-use crate::{Checked, InputError, Outcome, Request, WorkerCommand};
+use crate::{Checked, InputError, Outcome, Request, WorkerCommand, background};
 
 /// Enough for the recursion over the deepest formula that the readers accept.
 pub(crate) const STACK_BYTES: usize = 64 << 20;
@@ -78,25 +79,21 @@ impl Events {
         let (cancel, cancelled) = watch::channel(false);
         let detail = request.detail;
         let send = move |dispatch| _ = sender.send(dispatch);
-        let fail = send.clone();
-        let fail = move |error| {
-            fail(Dispatch::Ready(Event::InternalFault(format!("cannot start the race: {error}"))))
+        let (fail, file) = (send.clone(), request.net.name().to_owned());
+        let fail = move |error: io::Error| {
+            let reason = format!("the race could not be started: {error}");
+            let outcome = Outcome::unknown(&file, &file, reason, started.elapsed());
+            fail(Dispatch::Ready(Event::Outcome(outcome.into())))
         };
         let fail_on_thread = fail.clone();
 
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-            let mut builder = tokio::runtime::Builder::new_current_thread();
-            match builder.enable_all().thread_stack_size(STACK_BYTES).build() {
-                Ok(runtime) => {
-                    if let Err(last) = runtime.block_on(run(request, worker, started, cancelled, &send)) {
-                        send(Dispatch::Ready(last));
-                    }
-                    // A parse or a replay may still be running, and the deadline covers those too.
-                    // Dropping the runtime joins its threads, where a background shutdown would detach them.
-                    race::drop_in_background(runtime);
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match runtime() {
+            Ok(runtime) => {
+                if let Err(last) = runtime.block_on(run(request, worker, started, cancelled, &send)) {
+                    send(Dispatch::Ready(last));
                 }
-                Err(error) => fail_on_thread(error),
             }
+            Err(error) => fail_on_thread(error),
         });
         Self {
             dispatches,
@@ -126,6 +123,12 @@ impl Events {
     }
 }
 
+fn runtime() -> io::Result<tokio::runtime::Runtime> {
+    // Tokio panics if it cannot have the descriptors that it starts with.
+    drop([io::pipe()?, io::pipe()?, io::pipe()?]);
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
+}
+
 async fn run(
     request: Request,
     worker: WorkerCommand,
@@ -136,7 +139,7 @@ async fn run(
     let terms = request.terms(worker, started).map_err(Event::BadInput)?;
     let mut cutoff = Cutoff::new(cancelled);
     let file = request.net.name().to_owned();
-    let reading = tokio::task::spawn_blocking(move || {
+    let reading = background::run(move || {
         let problem = Arc::new(Problem::read(&request)?);
         Ok((problem.brief(&request.suspects), problem))
     });

@@ -18,6 +18,7 @@
 
 #![warn(missing_docs)]
 
+mod background;
 mod catalogue;
 mod checked;
 mod cli;

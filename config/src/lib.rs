@@ -3,10 +3,12 @@
 //! This crate embeds the built-in profiles and validates any profile against the catalogue of engines,
 //! of which it knows none by heart.
 
+mod launcher;
 mod profile;
 mod reader;
 mod when;
 
+pub use launcher::Launcher;
 pub use profile::{Entry, Profile, Rule};
 pub use reader::read_profile;
 pub use when::{Concurrency, Limits, NetClass, When};

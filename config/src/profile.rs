@@ -6,7 +6,7 @@ use std::time::Duration;
 use petrace_contract::{Engine, Options};
 use petrace_model::QueryKind;
 
-use crate::When;
+use crate::{Launcher, When};
 
 #[derive(Clone, Debug)]
 pub struct Profile {
@@ -14,12 +14,15 @@ pub struct Profile {
     pub trust_declared_safety: bool,
     pub first_turn: Duration,
     pub longest_turn: Duration,
+    /// How long a worker may have a core and give no sign of life.
+    pub patience: Duration,
     /// Whether workers yield the processor to other programs.
     pub low_priority: bool,
     /// The cores to leave to other programs, unless the user says how many to use.
     pub free_cores: usize,
     /// The most bytes to take, unless the user says otherwise.
     pub memory: Option<u64>,
+    pub launchers: Vec<Launcher>,
     /// For each question, the first rule that applies chooses the engines.
     pub rules: Vec<Rule>,
 }
@@ -49,9 +52,11 @@ impl Default for Profile {
             trust_declared_safety: false,
             first_turn: Duration::from_millis(20),
             longest_turn: Duration::from_millis(500),
+            patience: Duration::from_secs(30),
             low_priority: false,
             free_cores: 0,
             memory: None,
+            launchers: Vec::new(),
             rules: Vec::new(),
         }
     }

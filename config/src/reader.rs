@@ -11,6 +11,7 @@ use petrace_model::QueryKind;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
+use crate::launcher::WrittenLauncher;
 use crate::{BUILT_IN, Entry, Profile, Rule, When, built_in};
 
 const FORMAT_VERSION: u32 = 1;
@@ -30,10 +31,13 @@ struct WrittenProfile {
     trust_declared_safety: Option<bool>,
     first_turn: Option<Spanned<String>>,
     longest_turn: Option<Spanned<String>>,
+    patience: Option<Spanned<String>>,
     low_priority: Option<bool>,
     free_cores: Option<usize>,
     memory: Option<Spanned<String>>,
     favourite: Option<Spanned<String>>,
+    #[serde(default)]
+    launcher: Vec<WrittenLauncher>,
     #[serde(default)]
     rule: Vec<WrittenRule>,
 }
@@ -63,9 +67,9 @@ pub fn read_profile(source: &Source, catalogue: &[Engine]) -> Result<Profile, Di
     Reader { source, catalogue }.profile()
 }
 
-struct Reader<'a> {
-    source: &'a Source,
-    catalogue: &'a [Engine],
+pub(crate) struct Reader<'a> {
+    pub source: &'a Source,
+    pub catalogue: &'a [Engine],
 }
 
 impl Reader<'_> {
@@ -90,6 +94,11 @@ impl Reader<'_> {
         let rules =
             written.rule.into_iter().map(|rule| self.rule(rule)).chain(base.rules.into_iter().map(Ok));
         let mut rules: Vec<Rule> = rules.collect::<Result<_, _>>()?;
+        if rules.is_empty() {
+            let help =
+                "add `extends = \"default\"` at the top, or a [[rule]]; docs/profiles.md has an example";
+            return Err(self.source.error(0..0, "this profile has no rules, so no engine would race", help));
+        }
         if let Some(name) = &written.favourite {
             let favourite = self.engine(name)?;
             rules.iter_mut().for_each(|rule| rule.favour(&favourite));
@@ -98,9 +107,15 @@ impl Reader<'_> {
             trust_declared_safety: written.trust_declared_safety.unwrap_or(base.trust_declared_safety),
             first_turn: written.first_turn.map_or(Ok(base.first_turn), |text| self.turn(&text))?,
             longest_turn: written.longest_turn.map_or(Ok(base.longest_turn), |text| self.turn(&text))?,
+            patience: written.patience.map_or(Ok(base.patience), |text| self.turn(&text))?,
             low_priority: written.low_priority.unwrap_or(base.low_priority),
             free_cores: written.free_cores.unwrap_or(base.free_cores),
             memory: written.memory.map(|text| self.memory(&text)).transpose()?.or(base.memory),
+            launchers: written
+                .launcher
+                .into_iter()
+                .map(|each| self.launcher(each))
+                .collect::<Result<_, _>>()?,
             rules,
         })
     }
@@ -118,7 +133,7 @@ impl Reader<'_> {
         turn.ok_or_else(|| self.expected(text.span(), "a time from \"1ms\" to \"1h\""))
     }
 
-    fn memory(&self, text: &Spanned<String>) -> Result<u64, Diagnostic> {
+    pub fn memory(&self, text: &Spanned<String>) -> Result<u64, Diagnostic> {
         let size = text.get_ref().parse::<ByteSize>().ok().filter(|&size| size >= ByteSize::mb(1));
         let bytes = size.map(|size| size.as_u64());
         bytes.ok_or_else(|| self.expected(text.span(), "a size with its unit, such as \"500M\" or \"4G\""))
@@ -175,11 +190,11 @@ impl Reader<'_> {
         read.ok_or_else(|| self.expected(value.span(), &wanted))
     }
 
-    fn expected(&self, span: Range<usize>, wanted: &str) -> Diagnostic {
+    pub fn expected(&self, span: Range<usize>, wanted: &str) -> Diagnostic {
         self.source.error(span, "this value is not allowed here", format!("write {wanted}"))
     }
 
-    fn unknown<'n>(
+    pub fn unknown<'n>(
         &self,
         what: &str,
         name: &Spanned<String>,

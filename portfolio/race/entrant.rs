@@ -8,6 +8,7 @@ use petrace_config::Entry;
 use petrace_contract::News;
 use petrace_model::QuestionId;
 
+use super::sites::Site;
 use super::task::Task;
 use crate::worker::{Frame, Process};
 
@@ -26,6 +27,8 @@ pub(super) struct Entrant {
     pub state: State,
     /// From its first turn until it has been reaped.
     pub process: Option<Process>,
+    /// Where that process runs.
+    pub site: Site,
     /// The cores of its current or last turn.
     pub cores: usize,
     /// The time of all its past turns, on all their cores.
@@ -65,6 +68,7 @@ impl Entrant {
             derived: BTreeSet::new(),
             state: State::Waiting,
             process: None,
+            site: Site::Here,
             cores: 1,
             used: Duration::ZERO,
             leads: false,
@@ -105,9 +109,14 @@ impl Entrant {
         self.state = state;
     }
 
+    /// Its process, if news can still be of use there.
+    pub fn listener(&self) -> Option<&Process> {
+        self.process.as_ref().filter(|_| self.is_racing())
+    }
+
     pub fn tell(&self, news: &News) {
-        if let Some(process) = self.process.as_ref().filter(|_| self.is_racing()) {
-            process.send(Frame::of(news));
+        if let Some(process) = self.listener() {
+            process.send(Frame::of_news(news));
         }
     }
 

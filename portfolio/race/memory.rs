@@ -7,6 +7,7 @@ use petrace_contract::Stop;
 
 use super::Race;
 use super::entrant::State;
+use super::sites::Site;
 
 /// Workers grow between two looks, so they are held a little below the budget.
 const USABLE_SHARE: f64 = 0.92;
@@ -15,26 +16,31 @@ const DYING_TIME_PER_GIB: Duration = Duration::from_millis(80);
 
 impl Race<'_> {
     /// What one engine may plan to use. They cannot all have it, but most never ask.
-    pub(super) fn memory_for_an_engine(&self) -> usize {
-        usize::try_from(self.terms.memory / 4 * 3).unwrap_or(usize::MAX)
+    pub(super) fn memory_for_an_engine(&self, site: Site) -> usize {
+        usize::try_from(self.memory_at(site) / 4 * 3).unwrap_or(usize::MAX)
     }
 
     /// Measures every process, and evicts one if they hold too much: the largest for its promise.
     pub(super) fn enforce_memory(&mut self) {
+        self.memory_pools().into_iter().rev().for_each(|pool| self.enforce_memory_in(pool));
+    }
+
+    fn enforce_memory_in(&mut self, pool: Site) {
         let system = self.terms.system;
-        let own = system.resident_memory(Pid::this()).unwrap_or(0);
+        let own = system.resident_memory(Pid::this()).filter(|_| pool == Site::Here).unwrap_or(0);
         let mut staying = Vec::new();
-        self.resident = own;
-        for (&id, entrant) in &self.entrants {
+        let mut resident = own;
+        for (&id, entrant) in self.entrants.iter().filter(|each| self.memory_pool(each.1.site) == pool) {
             let bytes = entrant.process.as_ref().map_or(0, |process| process.resident_memory(system));
-            self.resident += bytes;
+            resident += bytes;
             if entrant.state != State::Out && bytes > 0 {
                 staying.push((id, bytes, entrant.weight()));
             }
         }
 
+        self.resident = resident;
         let total = own + staying.iter().map(|worker| worker.1).sum::<u64>();
-        if total as f64 > self.terms.memory as f64 * USABLE_SHARE {
+        if total as f64 > self.memory_at(pool) as f64 * USABLE_SHARE {
             let largest = staying.iter().map(|worker| worker.1).max().unwrap_or(0);
             let large = staying.into_iter().filter(|worker| worker.1 >= largest / 2);
             if let Some((id, ..)) =

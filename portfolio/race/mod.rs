@@ -5,19 +5,21 @@
 
 mod answers;
 mod docket;
+mod endings;
 mod entrant;
 mod memory;
 mod orders;
 mod planning;
 mod referee;
 mod restating;
+mod sites;
 mod standing;
 mod subquestions;
 mod task;
 mod timeline;
 mod turns;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -26,7 +28,7 @@ use entrant::{Entrant, EntrantId, State};
 use index_vec::IndexVec;
 use itertools::Itertools;
 pub(crate) use orders::{Brief, Order};
-use petrace_contract::{Finding, News, Role, Stop};
+use petrace_contract::{Finding, News};
 use petrace_model::{Measure, QuestionId, Verdict};
 use petrace_strategies::Planner;
 use planning::Author;
@@ -37,10 +39,10 @@ use task::Task;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep_until, timeout};
 
-use crate::WorkerCommand;
 use crate::checked::Turn;
 use crate::system::System;
-use crate::worker::{Ending, Exit, ProcessEvent};
+use crate::worker::{Frame, ProcessEvent};
+use crate::{WorkerCommand, background};
 
 /// How often memory is measured and progress told.
 const TICK: Duration = Duration::from_millis(40);
@@ -123,6 +125,8 @@ struct Race<'a> {
     errands: usize,
     /// The bytes that all processes held when last measured.
     resident: u64,
+    /// Where a worker could not be started.
+    failed_sites: BTreeSet<sites::Site>,
 }
 
 /// Announces a closure for each question, and returns when no worker is left.
@@ -154,6 +158,7 @@ pub(crate) async fn run(
         inbox,
         errands: 0,
         resident: 0,
+        failed_sites: BTreeSet::new(),
     };
     race.run_errand(move || Message::Classified(Task::root(net, questions, trust), None));
     for (question, ruling) in shown {
@@ -176,6 +181,7 @@ pub(crate) async fn run(
         if Instant::now() >= next_tick {
             next_tick = Instant::now() + TICK;
             race.enforce_memory();
+            race.drop_the_silent(TICK);
             race.tell_progress();
         }
     }
@@ -196,19 +202,8 @@ pub(crate) async fn run(
     let turns = std::mem::take(&mut race.timeline.turns);
     drop(race);
     // Freeing a large net takes long too.
-    drop_in_background((tasks, messages));
+    background::detach(move || drop((tasks, messages)));
     turns
-}
-
-/// Drops the value on a thread of its own. That thread waits until it has been detached, since glibc can crash
-/// when it detaches a thread that is just ending.
-pub(crate) fn drop_in_background(value: impl Send + 'static) {
-    let (hold, released) = std::sync::mpsc::channel::<()>();
-    _ = std::thread::Builder::new().spawn(move || {
-        _ = released.recv();
-        drop(value);
-    });
-    drop(hold);
 }
 
 impl Race<'_> {
@@ -229,12 +224,8 @@ impl Race<'_> {
 
     fn run_errand(&mut self, errand: impl FnOnce() -> Message + Send + 'static) {
         self.errands += 1;
-        let (inbox, running) = (self.inbox.clone(), tokio::task::spawn_blocking(errand));
-        tokio::spawn(async move {
-            inbox
-                .send(running.await.unwrap_or_else(|panic| Message::ErrandPanicked(panic.to_string())))
-                .is_ok()
-        });
+        let (inbox, running) = (self.inbox.clone(), background::run(errand));
+        tokio::spawn(async move { _ = inbox.send(running.await.unwrap_or_else(Message::ErrandPanicked)) });
     }
 
     fn handle(&mut self, message: Message) {
@@ -270,68 +261,12 @@ impl Race<'_> {
             Finding::Progress(extent) => entrant.progress = Some(extent),
             Finding::Hint(hint) => {
                 task.keep_hint(hint.clone());
-                let news = News::Hint(hint);
+                let frame = Frame::of_news(&News::Hint(hint));
                 let others =
                     self.entrants.iter().filter(|&(&other, entrant)| other != id && entrant.is_on(&task));
-                others.for_each(|(_, entrant)| entrant.tell(&news));
+                let listeners = others.filter_map(|(_, entrant)| entrant.listener());
+                listeners.for_each(|process| process.advise(frame.clone()));
             }
-        }
-    }
-
-    fn receive_ending(&mut self, id: EntrantId, ending: Ending) {
-        let Some(entrant) = self.entrants.get(&id) else { return };
-        let engine = entrant.entry.engine;
-        tracing::debug!(
-            "worker {} ends {} after {:.0?}: {ending:?}",
-            id.index(),
-            engine.name,
-            entrant.time_spent(Instant::now())
-        );
-        match ending {
-            Ending::Panicked(panic) => self.disqualify(id, engine.name, &panic),
-            Ending::Returned(_) if !entrant.is_racing() => {}
-            Ending::Returned(Ok(()) | Err(Stop::AllClosed)) if engine.role == Role::Simplifier => {
-                self.rest(id)
-            }
-            Ending::Returned(Ok(()) | Err(Stop::AllClosed)) => self.drop_out(id, "it could not decide this"),
-            Ending::Returned(Err(stop)) => self.drop_out(id, &stop.to_string()),
-        }
-    }
-
-    fn receive_exit(&mut self, id: EntrantId, exit: Exit) {
-        let Some(entrant) = self.entrants.get_mut(&id) else { return };
-        entrant.process = None;
-        let engine = entrant.entry.engine.name;
-        match exit {
-            _ if !entrant.is_racing() => {}
-            Exit::Crashed(how) => self.disqualify(id, engine, &format!("crashed: {how}")),
-            Exit::OutOfMemory => self.drop_out(id, &Stop::OutOfMemory.to_string()),
-            Exit::Killed => {
-                (self.announce)(Bulletin::Warning(format!(
-                    "{engine} was killed from outside, perhaps for lack of memory"
-                )));
-                self.drop_out(id, "it was killed");
-            }
-        }
-    }
-
-    fn disqualify(&mut self, id: EntrantId, engine: &str, offence: &str) {
-        (self.announce)(Bulletin::EngineFault(format!("{engine} {offence}")));
-        self.drop_out(id, "it failed");
-    }
-
-    fn drop_out(&mut self, id: EntrantId, why: &str) {
-        if let Some(mut entrant) = self.entrants.remove(&id) {
-            self.excuse(&entrant, why);
-            entrant.dismiss();
-            self.entrants.insert(id, entrant);
-        }
-    }
-
-    /// Notes why the entrant leaves its questions open, in case they stay so.
-    fn excuse(&mut self, entrant: &Entrant, why: &str) {
-        for &question in entrant.questions.difference(&entrant.derived) {
-            self.standings[question].excuses.push(format!("{}: {why}", entrant.entry.engine.name));
         }
     }
 

@@ -53,7 +53,7 @@ impl Race<'_> {
 
     /// The simplifier that derived the task, if it races there too, has nothing to add before there is news.
     fn enter(&mut self, task: &Arc<Task>, entries: Vec<PlannedEntry>, author: Option<&Author>) {
-        let mut leaders = self.terms.planner.cores;
+        let mut leaders: usize = self.core_pools().iter().map(|pool| pool.1).sum();
         for PlannedEntry { entry, questions } in entries.into_iter().filter(|each| !each.questions.is_empty())
         {
             let mut entrant = Entrant::new(task.clone(), entry, questions);

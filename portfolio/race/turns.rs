@@ -12,8 +12,9 @@ use petrace_contract::{News, Settings};
 use petrace_model::Question;
 
 use super::entrant::{Entrant, EntrantId, State};
-use super::{Bulletin, Message, Race};
-use crate::worker::{Assignment, Frame, Process};
+use super::sites::Site;
+use super::{Message, Race};
+use crate::worker::{Assignment, Frame, Process, Route};
 
 const MOMENTUM_KEPT_EACH_TURN: f64 = 0.6;
 
@@ -21,50 +22,61 @@ impl Race<'_> {
     /// Ends the turns that are over, and fills the cores.
     pub(super) fn deal_turns(&mut self) {
         let now = Instant::now();
-        let profile = &self.terms.planner.profile;
-        let (first_turn, longest_turn) = (profile.first_turn, profile.longest_turn.max(profile.first_turn));
-        let mut free_cores = self.terms.planner.cores;
         for entrant in self.entrants.values_mut() {
-            match entrant.state {
-                State::Running { until, .. } if until <= now => {
-                    entrant.change_state(State::Waiting);
-                    entrant.momentum *= MOMENTUM_KEPT_EACH_TURN;
-                }
-                State::Running { .. } => free_cores -= entrant.cores,
-                _ => {}
+            if matches!(entrant.state, State::Running { until, .. } if until <= now) {
+                entrant.change_state(State::Waiting);
+                entrant.momentum *= MOMENTUM_KEPT_EACH_TURN;
             }
         }
+        let before = self.entrants.iter().map(|(&id, each)| (id, each.cores, each.state)).collect_vec();
+        self.core_pools().into_iter().for_each(|(pool, cores)| self.fill(pool, cores, now));
 
-        let cores_before = self.entrants.iter().map(|(&id, entrant)| (id, entrant.cores)).collect_vec();
-        while free_cores > 0
-            && let Some(id) = self.least_served(first_turn)
-            && let Some(mut entrant) = self.entrants.remove(&id)
-        {
-            if let State::Running { until, .. } = entrant.state {
-                entrant.change_state(State::Running { since: now, until });
-                entrant.cores += 1;
-                free_cores -= 1;
-            } else if entrant.process.is_some() || self.launch(id, &mut entrant) {
-                let until = now + (entrant.used / 4).clamp(first_turn, longest_turn);
-                entrant.state = State::Running { since: now, until };
-                entrant.cores = 1;
-                free_cores -= 1;
-            }
-            self.entrants.insert(id, entrant);
-        }
-        for (id, cores) in cores_before {
-            let Some(entrant) = self.entrants.get(&id).filter(|entrant| entrant.is_racing()) else {
-                continue;
-            };
+        for (id, cores, state) in before {
+            let Some(entrant) = self.entrants.get(&id) else { continue };
             if entrant.cores != cores {
                 entrant.tell(&News::Cores(entrant.cores));
             }
-            entrant.process.iter().for_each(|process| process.set_paused(entrant.state == State::Waiting));
+            match (entrant.listener(), state, entrant.state) {
+                (Some(process), _, State::Waiting) => process.pause(),
+                (Some(process), State::Waiting, _) => process.resume(),
+                _ => {}
+            }
         }
     }
 
-    /// Who deserves the next core. One that is running already counts as if its turn were over.
-    fn least_served(&self, first_turn: Duration) -> Option<EntrantId> {
+    fn fill(&mut self, pool: Site, cores: usize, now: Instant) {
+        let profile = &self.terms.planner.profile;
+        let (first_turn, longest_turn) = (profile.first_turn, profile.longest_turn.max(profile.first_turn));
+        let running = self.entrants.values().filter(|each| matches!(each.state, State::Running { .. }));
+        let busy: usize = running.filter(|each| self.core_pool(each.site) == pool).map(|it| it.cores).sum();
+        let mut free_cores = cores.saturating_sub(busy);
+        while free_cores > 0
+            && let Some((id, site)) = self.least_served(pool, first_turn)
+        {
+            if let Err(error) = self.launch(id, site) {
+                self.relocate(id, &error.to_string());
+                continue;
+            }
+            let Some(entrant) = self.entrants.get_mut(&id) else { return };
+            if let State::Running { until, .. } = entrant.state {
+                entrant.change_state(State::Running { since: now, until });
+                entrant.cores += 1;
+            } else {
+                let until = now + (entrant.used / 4).clamp(first_turn, longest_turn);
+                entrant.state = State::Running { since: now, until };
+                entrant.cores = 1;
+            }
+            free_cores -= 1;
+        }
+    }
+
+    /// Who deserves the pool's next core, and where. One that is running already counts as if its turn were
+    /// over.
+    fn least_served(&self, pool: Site, first_turn: Duration) -> Option<(EntrantId, Site)> {
+        let site = |entrant: &Entrant| match entrant.process {
+            Some(_) => Some(entrant.site).filter(|&site| self.core_pool(site) == pool),
+            None => self.site_in(pool, &entrant.entry.engine),
+        };
         let service = |entrant: &Entrant| {
             let time = match entrant.state {
                 State::Waiting if entrant.leads && entrant.used.is_zero() => return Some(0.0),
@@ -76,8 +88,9 @@ impl Race<'_> {
             };
             Some((time + first_turn / 4).as_secs_f64() / entrant.weight())
         };
-        let candidates = self.entrants.iter().filter_map(|(&id, entrant)| Some((service(entrant)?, id)));
-        candidates.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, id)| id)
+        let candidates =
+            self.entrants.iter().filter_map(|(&id, each)| Some((service(each)?, (id, site(each)?))));
+        candidates.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, chosen)| chosen)
     }
 
     /// When the first of the current turns is over.
@@ -99,21 +112,19 @@ impl Race<'_> {
         }
     }
 
-    /// Starts the entrant's process, and tells it all that is known. If that fails, the entrant is out.
-    fn launch(&mut self, id: EntrantId, entrant: &mut Entrant) -> bool {
-        let engine = entrant.entry.engine.name;
-        let inbox = self.inbox.clone();
-        let process = match Process::spawn(&self.terms.worker, engine, move |event| {
-            _ = inbox.send(Message::Worker(id, event))
-        }) {
-            Ok(process) => entrant.process.insert(process),
-            Err(error) => {
-                (self.announce)(Bulletin::Warning(format!("cannot start a worker for {engine}: {error}")));
-                self.excuse(entrant, "it could not be started");
-                entrant.dismiss();
-                return false;
-            }
+    /// Starts the entrant's process, unless it has one, and tells it all that is known.
+    fn launch(&mut self, id: EntrantId, site: Site) -> std::io::Result<()> {
+        let Some(entrant) = self.entrants.get_mut(&id).filter(|each| each.process.is_none()) else {
+            return Ok(());
         };
+        entrant.site = site;
+        let (engine, inbox) = (entrant.entry.engine.name, self.inbox.clone());
+        let route = Route { launcher: self.launcher(site), outside: false };
+        let notify = move |event| _ = inbox.send(Message::Worker(id, event));
+        let process = Process::spawn(&self.terms.worker, route, engine, notify)?;
+        let memory = self.memory_for_an_engine(site);
+        let Some(entrant) = self.entrants.get_mut(&id) else { return Ok(()) };
+        let process = entrant.process.insert(process);
         tracing::debug!(
             "worker {} starts {} on {} questions",
             id.index(),
@@ -126,7 +137,7 @@ impl Race<'_> {
             options: entrant.entry.options.clone(),
             // Entrants of one engine should not repeat each other's random choices.
             seed: self.terms.seed.wrapping_add(id.raw().into()),
-            memory: self.memory_for_an_engine(),
+            memory,
             cores: entrant.cores,
             wants_traces: self.terms.wants_traces,
             work_limit: None,
@@ -145,6 +156,6 @@ impl Race<'_> {
             halves.for_each(|half| entrant.tell(&News::Narrowed(question, half)));
         }
         task.hints().into_iter().for_each(|hint| entrant.tell(&News::Hint(hint)));
-        true
+        Ok(())
     }
 }

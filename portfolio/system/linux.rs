@@ -1,6 +1,6 @@
 //! Linux's own calls: the parent-death signal, /proc and cgroups.
 
-use std::fs::read_to_string;
+use std::fs::{self, read_to_string};
 use std::path::Path;
 
 use nix::sys::prctl;
@@ -11,10 +11,39 @@ use super::posix::page_size;
 
 pub(super) const RUNNING_IMAGE: &str = "/proc/self/exe";
 
-pub(super) fn die_with_parent() {
-    _ = prctl::set_pdeathsig(Signal::SIGKILL);
+pub(super) fn act_as_worker() {
     // Otherwise the process would show as "exe".
     _ = prctl::set_name(c"petrace");
+    _ = fs::write("/proc/self/oom_score_adj", "1000");
+}
+
+pub(super) fn on_parents_death(signal: Signal) {
+    _ = prctl::set_pdeathsig(signal);
+}
+
+pub(super) fn adopt_orphans() {
+    _ = prctl::set_child_subreaper(true);
+}
+
+pub(super) fn descendants() -> Vec<Pid> {
+    let (mut found, mut visited) = (children(Pid::this()), 0);
+    while let Some(&parent) = found.get(visited) {
+        found.extend(children(parent));
+        visited += 1;
+    }
+    found
+}
+
+fn children(parent: Pid) -> Vec<Pid> {
+    let threads = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
+    let lists: String =
+        threads.filter_map(|each| read_to_string(each.path().join("children")).ok()).collect();
+    lists.split_whitespace().filter_map(|id| id.parse().ok()).map(Pid::from_raw).collect()
+}
+
+pub(super) fn is_stopped(process: Pid) -> bool {
+    let status = read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
+    status.rsplit_once(") ").is_some_and(|(_, fields)| fields.starts_with('T'))
 }
 
 pub(super) fn resident_memory(process: Pid) -> Option<u64> {

@@ -3,11 +3,16 @@
 #[cfg(target_os = "linux")]
 mod linux;
 mod posix;
+mod tree;
 
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
+use std::process::Command;
 
+use nix::sys::signal::{SigSet, Signal};
 use nix::unistd::Pid;
 pub(crate) use posix::{is_running, lower_priority};
+pub(crate) use tree::Tree;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum System {
@@ -35,13 +40,58 @@ impl System {
         }
     }
 
-    /// Asks to be killed when the parent dies. Elsewhere a worker only notices that its input has closed;
-    /// a paused one is then hung up on, as a member of an orphaned process group.
-    pub fn die_with_parent(self) {
+    /// Takes petrace's name in the list of processes, and offers to be the first that the system kills when it
+    /// is short of memory.
+    pub fn act_as_worker(self) {
         match self {
             #[cfg(target_os = "linux")]
-            Self::Linux => linux::die_with_parent(),
+            Self::Linux => linux::act_as_worker(),
             Self::Posix => {}
+        }
+    }
+
+    /// Asks for a signal when the parent dies. Elsewhere a worker only notices that its input has closed;
+    /// a paused one is then hung up on, as a member of an orphaned process group.
+    pub fn on_parents_death(self, signal: Signal) {
+        match (self, signal) {
+            #[cfg(target_os = "linux")]
+            (Self::Linux, signal) => linux::on_parents_death(signal),
+            (Self::Posix, _) => {}
+        }
+    }
+
+    /// Has another's program start with no signal blocked, and be asked to end when this thread does.
+    pub fn tie_to_this_thread(self, command: &mut Command) {
+        let prepare = move || {
+            self.on_parents_death(Signal::SIGTERM);
+            Ok(SigSet::empty().thread_set_mask()?)
+        };
+        // SAFETY: the closure makes two system calls, and neither allocates nor locks.
+        unsafe { command.pre_exec(prepare) };
+    }
+
+    fn adopt_orphans(self) {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Linux => linux::adopt_orphans(),
+            Self::Posix => {}
+        }
+    }
+
+    /// Those of this process, each after its parent, where the system tells.
+    fn descendants(self) -> Vec<Pid> {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Linux => linux::descendants(),
+            Self::Posix => Vec::new(),
+        }
+    }
+
+    fn is_stopped(self, process: Pid) -> bool {
+        match (self, process) {
+            #[cfg(target_os = "linux")]
+            (Self::Linux, process) => linux::is_stopped(process),
+            (Self::Posix, _) => false,
         }
     }
 

@@ -1,23 +1,25 @@
 //! The worker's side: read a task, run the engine, and pass messages on.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::os::fd::AsFd;
-use std::sync::{Arc, Mutex, mpsc};
+use std::io::{self, Read, Write};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{process, thread};
 
-use nix::sys::signal::SigSet;
-use nix::unistd::{Pid, dup2_stdout};
+use nix::sys::signal::{SigSet, Signal};
+use nix::unistd::Pid;
 use petrace_contract::{Finding, Link, News, Session, Stop, Task};
 
-use super::protocol::{self, Assignment, Ending, Frame, GREETING, Report};
+use super::keeper;
+use super::outbox::Outbox;
+use super::protocol::{self, Assignment, Duty, Ending, GREETING, Notice, Report};
 use crate::catalogue;
 use crate::system::System;
 
 /// Decision diagrams recurse once for each level. The pages are only reserved until they are used.
 const ENGINE_STACK_BYTES: usize = 1 << 30;
-const MEMORY_REPORT_INTERVAL: Duration = Duration::from_millis(25);
+const PULSE_INTERVAL: Duration = Duration::from_millis(100);
+/// Where the pulses are all that the scheduler knows of a worker's memory.
+pub(super) const QUICK_PULSE_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Turns this process into a worker of the race that spawned it. A program that passes itself as the
 /// [`crate::WorkerCommand`] calls this first thing when it finds that it was started so.
@@ -35,18 +37,26 @@ pub fn serve_as_worker() -> ! {
 /// Returns when the input closes, since the parent is then gone.
 fn serve() -> io::Result<()> {
     let system = System::current();
-    system.die_with_parent();
+    system.act_as_worker();
     SigSet::empty().thread_set_mask()?;
     let outbox = Outbox::take_over_stdout()?;
     outbox.write(GREETING.as_bytes());
-    if system.hides_memory() {
-        let outbox = outbox.clone();
-        thread::Builder::new().spawn(move || report_memory(system, &outbox))?;
-    }
     let on_panic = outbox.clone();
     std::panic::set_hook(Box::new(move |panic| on_panic.end(Ending::Panicked(panic.to_string()))));
 
     let input = &mut io::stdin().lock();
+    match protocol::read(input)? {
+        Duty::Run { unseen } => {
+            system.on_parents_death(Signal::SIGKILL);
+            let interval = if unseen { QUICK_PULSE_INTERVAL } else { PULSE_INTERVAL };
+            start_pulse(&outbox, interval, move || system.resident_memory(Pid::this()).unwrap_or(0));
+            run_engine(input, &outbox)
+        }
+        Duty::Keep { outside } => keeper::keep(input, &outbox, outside),
+    }
+}
+
+fn run_engine(input: &mut impl Read, outbox: &Outbox) -> io::Result<()> {
     let net = Arc::new(protocol::read(input)?);
     let Assignment { engine, settings, questions, facts } = protocol::read(input)?;
     let known = catalogue::engines().into_iter().find(|each| each.name == engine);
@@ -59,45 +69,31 @@ fn serve() -> io::Result<()> {
         let result = (engine.run)(&task, &mut Session::new(&engine, &task, settings, &mut link));
         link.outbox.end(Ending::Returned(result));
     });
-    if spawned.is_err() {
-        outbox.end(Ending::Returned(Err(Stop::OutOfMemory)));
-    }
+    let _running = spawned.unwrap_or_else(|error| outbox.end(Ending::unstarted(&error)));
     loop {
-        _ = to_engine.send(protocol::read(input)?);
-    }
-}
-
-fn report_memory(system: System, outbox: &Outbox) {
-    while let Some(bytes) = system.resident_memory(Pid::this()) {
-        outbox.send(&Report::Memory(bytes));
-        thread::sleep(MEMORY_REPORT_INTERVAL);
-    }
-}
-
-#[derive(Clone)]
-struct Outbox(Arc<Mutex<File>>);
-
-impl Outbox {
-    /// Moves the frames off descriptor 1, which then leads to stderr: a solver may print.
-    fn take_over_stdout() -> io::Result<Self> {
-        let frames = io::stdout().as_fd().try_clone_to_owned()?;
-        dup2_stdout(io::stderr())?;
-        Ok(Self(Arc::new(Mutex::new(frames.into()))))
-    }
-
-    fn write(&self, bytes: &[u8]) {
-        if !self.0.lock().is_ok_and(|mut stream| stream.write_all(bytes).is_ok()) {
-            process::exit(0);
+        if let Notice::News(news) = protocol::read(input)? {
+            _ = to_engine.send(news);
         }
     }
+}
 
-    fn send(&self, report: &Report) {
-        self.write(Frame::of(report).bytes());
+pub(super) fn start_pulse(outbox: &Outbox, interval: Duration, memory: impl Fn() -> u64 + Send + 'static) {
+    let own = outbox.clone();
+    let beat = move || {
+        loop {
+            own.send(&Report::Pulse(memory()));
+            thread::sleep(interval);
+        }
+    };
+    if let Err(error) = thread::Builder::new().spawn(beat) {
+        outbox.end(Ending::unstarted(&error));
     }
+}
 
-    fn end(&self, ending: Ending) -> ! {
-        self.send(&Report::Ended(ending));
-        process::exit(0)
+impl Ending {
+    /// The system had no thread or process to give, which is nobody's fault.
+    pub(super) fn unstarted(error: &io::Error) -> Self {
+        Self::Returned(Err(Stop::declined(format!("it could not be started: {}", error.kind()))))
     }
 }
 

@@ -13,7 +13,7 @@ use petrace_kit::{families, to_pnml};
 use crate::support::{Folder, PETRACE, Run};
 
 /// On one core, `walk` has the first turn and `search` must wait for its own.
-const WALK_THEN_SEARCH: &str =
+pub const WALK_THEN_SEARCH: &str =
     "[[rule]]\nname = 'two'\nengines = [{ engine = 'walk', share = 2 }, { engine = 'search' }]";
 
 /// The state of each live process that has the folder in its environment or on its command line.
@@ -94,7 +94,7 @@ fn a_crash_or_nonsense_is_a_fault_and_a_kill_is_not() {
     let rubbish = concat!(
         "printf 'petrace worker ",
         env!("CARGO_PKG_VERSION"),
-        "\\n\\1\\0\\0\\0\\0\\0\\0\\0\\77'; sleep 600"
+        "\\nsixteen bytes make a header'; sleep 600"
     );
     for (script, is_fault) in
         [("kill -SEGV $$", true), ("yes", true), (rubbish, true), ("kill -KILL $$", false)]
@@ -153,7 +153,7 @@ fn endless_folder() -> Folder {
         .with("two.toml", WALK_THEN_SEARCH)
 }
 
-fn id(process: &Child) -> Pid {
+pub fn id(process: &Child) -> Pid {
     Pid::from_raw(process.id().try_into().unwrap())
 }
 

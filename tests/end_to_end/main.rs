@@ -12,6 +12,7 @@ mod faults;
 mod graphs;
 mod health;
 mod inputs;
+mod launchers;
 mod profiles;
 mod random_races;
 mod report;

@@ -1,0 +1,93 @@
+//! How an entrant leaves the race: it finishes, gives up, crashes, falls silent, or is lost.
+
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use petrace_contract::{Role, Stop};
+
+use super::entrant::{EntrantId, State};
+use super::{Bulletin, Race};
+use crate::worker::{Ending, Exit};
+
+impl Race<'_> {
+    pub(super) fn receive_ending(&mut self, id: EntrantId, ending: Ending) {
+        let Some(entrant) = self.entrants.get(&id) else { return };
+        let engine = entrant.entry.engine;
+        tracing::debug!(
+            "worker {} ends {} after {:.0?}: {ending:?}",
+            id.index(),
+            engine.name,
+            entrant.time_spent(Instant::now())
+        );
+        match ending {
+            Ending::Panicked(panic) => self.disqualify(id, engine.name, &panic),
+            Ending::Returned(_) if !entrant.is_racing() => {}
+            Ending::Returned(Ok(()) | Err(Stop::AllClosed)) if engine.role == Role::Simplifier => {
+                self.rest(id)
+            }
+            Ending::Returned(Ok(()) | Err(Stop::AllClosed)) => self.drop_out(id, "it could not decide this"),
+            Ending::Returned(Err(stop)) => self.drop_out(id, &stop.to_string()),
+        }
+    }
+
+    pub(super) fn receive_exit(&mut self, id: EntrantId, exit: Exit) {
+        let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        entrant.process = None;
+        let engine = entrant.entry.engine.name;
+        match exit {
+            _ if !entrant.is_racing() => {}
+            Exit::Crashed(how) => self.disqualify(id, engine, &format!("crashed: {how}")),
+            Exit::OutOfMemory => self.drop_out(id, &Stop::OutOfMemory.to_string()),
+            Exit::Killed => self.lose(id, "it was killed from outside, perhaps for lack of memory"),
+            Exit::Lost(how) => self.lose(id, &how),
+            Exit::Unreachable(why) => self.relocate(id, &why),
+        }
+    }
+
+    /// Takes the core from each worker that has had it for too long without a sign of life. The time is
+    /// added up look by look, so that none passes while petrace itself is suspended.
+    pub(super) fn drop_the_silent(&mut self, since_last_look: Duration) {
+        let patience = self.terms.planner.profile.patience;
+        let silent = self.entrants.iter().filter(|(_, entrant)| {
+            matches!(entrant.state, State::Running { .. })
+                && entrant.process.as_ref().is_some_and(|it| it.silence_after(since_last_look) > patience)
+        });
+        for id in silent.map(|(&id, _)| id).collect_vec() {
+            self.lose(id, &format!("it gave no sign of life for {}", humantime::format_duration(patience)));
+        }
+    }
+
+    /// The worker is gone through no fault of petrace's.
+    fn lose(&mut self, id: EntrantId, how: &str) {
+        let Some(entrant) = self.entrants.get(&id) else { return };
+        let (engine, whereabouts) = (entrant.entry.engine.name, self.whereabouts(entrant.site));
+        self.warn(format!("the worker for {engine}{whereabouts} was lost: {how}"));
+        self.drop_out(id, "its worker was lost");
+    }
+
+    pub(super) fn warn(&self, message: String) {
+        (self.announce)(Bulletin::Warning(message));
+    }
+
+    pub(super) fn disqualify(&mut self, id: EntrantId, engine: &str, offence: &str) {
+        (self.announce)(Bulletin::EngineFault(format!("{engine} {offence}")));
+        self.drop_out(id, "it failed");
+    }
+
+    pub(super) fn drop_out(&mut self, id: EntrantId, why: &str) {
+        self.excuse(id, why);
+        self.entrants.entry(id).and_modify(|entrant| entrant.dismiss());
+    }
+
+    /// Notes why the entrant leaves its questions open, in case they stay so.
+    pub(super) fn excuse(&mut self, id: EntrantId, why: &str) {
+        let Some(entrant) = self.entrants.get(&id) else { return };
+        let excuse = format!("{}: {why}", entrant.entry.engine.name);
+        for &question in entrant.questions.difference(&entrant.derived) {
+            let excuses = &mut self.standings[question].excuses;
+            if !excuses.contains(&excuse) {
+                excuses.push(excuse.clone());
+            }
+        }
+    }
+}
