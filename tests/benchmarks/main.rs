@@ -1,7 +1,11 @@
-//! The benchmarks: `cargo bench`, or `cargo bench -- editor` for one group. Each figure is the median of
-//! several runs, and each run's answer is checked.
+//! The benchmarks: `cargo bench`, or `cargo bench -- editor` for one group. Each figure but those of `scaling` is
+//! the median of several runs, and each run's answer is checked.
 
+mod campaign;
 mod editor;
+mod scaling;
+#[path = "../tester/mod.rs"]
+mod tester;
 
 use std::fs;
 use std::path::Path;
@@ -15,12 +19,22 @@ use petrace_kit::{families, to_pnml};
 const KANBAN_5_STATES: u32 = 2_546_432;
 
 fn main() -> std::io::Result<()> {
-    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let mut arguments: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let filter = if arguments.is_empty() { String::new() } else { arguments.remove(0) };
+    if filter == scaling::MEASURE {
+        return scaling::measure(Path::new(&arguments[0]));
+    }
+    if filter == "tester" {
+        campaign::run(&arguments);
+    }
     if "commands".contains(&filter) {
         commands()?;
     }
     if "editor".contains(&filter) {
         editor::run();
+    }
+    if "scaling".contains(&filter) {
+        scaling::run(&arguments)?;
     }
     Ok(())
 }

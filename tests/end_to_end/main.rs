@@ -5,6 +5,7 @@ mod ci_formats;
 mod commands;
 mod contest;
 mod convert;
+mod drawn_races;
 mod editor;
 mod examples;
 mod explanations;
@@ -20,4 +21,6 @@ mod simulate;
 mod subquestions;
 mod support;
 mod terminal;
+#[path = "../tester/mod.rs"]
+mod tester;
 mod tutorial;

@@ -12,6 +12,6 @@ mod reference;
 mod sketch;
 
 pub use pnml::to_pnml;
-pub use props::to_formula;
+pub use props::{to_formula, to_formula_on};
 pub use reference::{KarpMiller, Reference};
 pub use sketch::Sketch;

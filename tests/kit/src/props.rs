@@ -1,15 +1,23 @@
 //! Generated questions as text properties, for tests that run the binary.
 
 use itertools::Itertools;
-use petrace_model::{Condition, Ctl, Ltl, Names, PlaceId, Quantifier, Query, Sum};
+use petrace_model::{Condition, Ctl, Ltl, Names, Net, Quantifier, Query, Sum};
 
 /// `None` for a question that no formula can ask. The result is fully bracketed.
 pub fn to_formula(query: &Query, names: &Names) -> Option<String> {
-    let writer = Writer(names);
+    write(query, &Writer(names, None))
+}
+
+/// Like [`to_formula`], for a question that may name single colours of the net.
+pub fn to_formula_on(net: &Net, query: &Query, names: &Names) -> Option<String> {
+    write(query, &Writer(names, Some(net)))
+}
+
+fn write(query: &Query, writer: &Writer) -> Option<String> {
     Some(match query {
         Query::Reachable(condition) => format!("EF ({})", writer.condition(condition)),
         Query::Invariant(condition) => format!("AG ({})", writer.condition(condition)),
-        Query::Bound(sum) if !sum.is_empty() && sum.places.iter().all(|term| term.1 > 0) => {
+        Query::Bound(sum) if !sum.is_empty() && writer.terms(sum).all(|term| term.1 > 0) => {
             format!("bound({})", writer.sum(sum))
         }
         Query::Ctl(formula) => writer.ctl(formula),
@@ -21,23 +29,30 @@ pub fn to_formula(query: &Query, names: &Names) -> Option<String> {
     })
 }
 
-struct Writer<'a>(&'a Names);
+struct Writer<'a>(&'a Names, Option<&'a Net>);
 
 fn joined<T>(operands: &[T], operator: &str, write: impl Fn(&T) -> String) -> String {
     operands.iter().map(|operand| format!("({})", write(operand))).join(operator)
 }
 
 impl Writer<'_> {
+    /// Each place or colour as it is written, with its factor.
+    fn terms(&self, sum: &Sum) -> impl Iterator<Item = (String, i32)> {
+        let places = sum.places.iter().map(|&(place, factor)| (place, None, factor));
+        let colours = sum.colours.iter().map(|(place, colour, factor)| {
+            (*place, self.1.expect("a net to name colours by").show_colour(*place, colour), *factor)
+        });
+        places.chain(colours).map(|(place, colour, factor)| {
+            let index = colour.map(|colour| format!("[{}]", colour.replace(['(', ')'], "")));
+            (format!("\"{}\"{}", self.0.places[place].id, index.unwrap_or_default()), factor)
+        })
+    }
+
     fn sum(&self, sum: &Sum) -> String {
-        let term = |&(place, factor): &(PlaceId, i32)| {
-            format!(
-                " {} {} * \"{}\"",
-                if factor < 0 { '-' } else { '+' },
-                factor.abs(),
-                self.0.places[place].id
-            )
+        let term = |(name, factor): (String, i32)| {
+            format!(" {} {} * {name}", if factor < 0 { '-' } else { '+' }, factor.abs())
         };
-        format!("0{}", sum.places.iter().map(term).join(""))
+        format!("0{}", self.terms(sum).map(term).join(""))
     }
 
     fn condition(&self, condition: &Condition) -> String {

@@ -2,8 +2,6 @@
 #![cfg(feature = "simplify")]
 
 #[path = "reduce/nets.rs"]
-mod nets;
-
 use std::cell::RefCell;
 use std::sync::Arc;
 
@@ -157,7 +155,7 @@ fn each_rule_alone_preserves_each_class_that_it_declares() {
     let mut firings = Firings::new();
     for seed in seeds(170) {
         let rng = &mut Rng::with_seed(seed);
-        let (net, graph) = if seed % 170 < 150 { nets::reducible(rng) } else { nets::restless(rng) };
+        let (net, graph) = if seed % 170 < 150 { random::reducible(rng) } else { random::restless(rng) };
         let expected = oracle(&graph);
         for class in Class::ALL {
             let task = task(Net::Pt(net.clone()), questions(rng, &net, class));
@@ -176,7 +174,7 @@ fn each_rule_alone_preserves_each_class_that_it_declares() {
 fn the_rules_together_preserve_each_class_and_leave_nothing_for_a_second_run() {
     for seed in seeds(200) {
         let rng = &mut Rng::with_seed(seed);
-        let (net, graph) = nets::reducible(rng);
+        let (net, graph) = random::reducible(rng);
         let expected = oracle(&graph);
         for class in Class::ALL {
             let mut queries = questions(rng, &net, class);
@@ -203,7 +201,7 @@ fn the_rules_together_preserve_each_class_and_leave_nothing_for_a_second_run() {
 fn the_engine_keeps_every_verdict_with_facts_and_mixed_questions() {
     for (each, linear) in [(false, 0), (true, 0), (false, 1u64)] {
         let campaign = Campaign::new(reduce()).option("each", each).option("linear", linear).nets(250);
-        for tally in [campaign.run(), campaign.run_on(nets::reducible)] {
+        for tally in [campaign.run(), campaign.run_on(random::reducible)] {
             assert!(
                 tally.witnesses > 0 && tally.carried > 0 && tally.lifted > 0 && tally.facts > 0,
                 "{tally:?}"
@@ -227,7 +225,7 @@ fn formulas_with_next_get_the_rules_that_their_verdicts_survive() {
     let (mut firings, mut sides) = (Firings::new(), [0, 0]);
     for seed in seeds(150) {
         let rng = &mut Rng::with_seed(seed);
-        let (net, graph) = nets::reducible(rng);
+        let (net, graph) = random::reducible(rng);
         let exact = task(Net::Pt(net.clone()), formulas_with_next(rng, &net, Stuttering::is_harmless));
         check(rng, RULES, &exact, &oracle(&graph), &mut firings);
 
@@ -251,7 +249,7 @@ fn deadlocks_keep_their_observed_tokens_and_facts_follow_their_formulas() {
     let (mut firings, mut carried) = (Firings::new(), 0);
     for seed in seeds(200) {
         let rng = &mut Rng::with_seed(seed);
-        let (net, graph) = nets::reducible(rng);
+        let (net, graph) = random::reducible(rng);
         let class = [Class::Ltl, Class::Ctl][seed as usize % 2];
         let formulas = questions(rng, &net, class);
         let mut goals = vec![Condition::Deadlock];

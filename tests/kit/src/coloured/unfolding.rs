@@ -1,8 +1,6 @@
 //! The unfolding by its definition: a place for every colour, and a transition for every binding that
 //! satisfies the guard. Terms are evaluated here afresh, by asking of each colour how often it occurs.
 
-use std::convert::Infallible;
-
 use itertools::Itertools;
 use petrace_model::{
     ColouredNet, Comparison, Condition, Connection, Fairness, Firing, Multiset, Place, PlaceId, PtNet, Query,
@@ -10,6 +8,7 @@ use petrace_model::{
 };
 
 use crate::Reference;
+use crate::random::map_atoms;
 
 #[derive(Clone, Debug)]
 pub struct NaiveUnfolding {
@@ -118,23 +117,13 @@ pub(super) fn map_sums(
     sums: &mut impl FnMut(&Sum) -> Sum,
     other_atoms: &impl Fn(&Condition) -> Condition,
 ) -> Query {
-    let mut map = |condition: &Condition| {
-        condition.try_map_atoms::<Infallible>(&mut |atom| match atom {
-            Condition::AtMost(sum, limit) => Ok(Condition::at_most(sums(sum), *limit)),
-            other => Ok(other_atoms(other)),
-        })
-    };
-    let Ok(mapped) = match query {
-        Query::Reachable(condition) => map(condition).map(Query::Reachable),
-        Query::Invariant(condition) => map(condition).map(Query::Invariant),
-        Query::Ctl(formula) => formula.try_map_conditions(&mut map).map(Query::Ctl),
-        Query::Ltl(formula, fairness) => {
-            formula.try_map_conditions(&mut map).map(|formula| Query::Ltl(formula, fairness.clone()))
-        }
-        Query::Bound(sum) => Ok(Query::Bound(sums(sum))),
-        other => Ok(other.clone()),
-    };
-    mapped
+    match query {
+        Query::Bound(sum) => Query::Bound(sums(sum)),
+        _ => map_atoms(query, &mut |atom| match atom {
+            Condition::AtMost(sum, limit) => Condition::at_most(sums(sum), *limit),
+            other => other_atoms(other),
+        }),
+    }
 }
 
 pub(super) fn colours(net: &ColouredNet, sort: &Sort) -> Vec<Value> {

@@ -2,7 +2,13 @@
 
 mod nets;
 mod queries;
+mod reducible;
+mod shapes;
+mod workflows;
 
 pub use fastrand::Rng;
 pub use nets::{bounded_net, net};
-pub use queries::Queries;
+pub use queries::{Queries, map_atoms};
+pub use reducible::{reducible, restless};
+pub use shapes::{crowded, free_choice, large, nested_units, replicated};
+pub use workflows::workflow;

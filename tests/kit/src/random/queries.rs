@@ -1,5 +1,7 @@
 //! Random questions of every kind.
 
+use std::convert::Infallible;
+
 use fastrand::Rng;
 use petrace_model::{
     Condition, Ctl, Fairness, FairnessKind, Ltl, Measure, PlaceId, Quantifier, Query, QueryKind, Sum,
@@ -119,4 +121,20 @@ impl Queries<'_> {
         groups.retain(|group| !group.is_empty() && self.rng.u8(..4) > 0);
         groups
     }
+}
+
+/// Replaces each atom of the question's formula, if it has one.
+pub fn map_atoms(query: &Query, replace: &mut dyn FnMut(&Condition) -> Condition) -> Query {
+    let mut map =
+        |condition: &Condition| condition.try_map_atoms::<Infallible>(&mut |atom| Ok(replace(atom)));
+    let Ok(mapped) = match query {
+        Query::Reachable(condition) => map(condition).map(Query::Reachable),
+        Query::Invariant(condition) => map(condition).map(Query::Invariant),
+        Query::Ctl(formula) => formula.try_map_conditions(&mut map).map(Query::Ctl),
+        Query::Ltl(formula, fairness) => {
+            formula.try_map_conditions(&mut map).map(|formula| Query::Ltl(formula, fairness.clone()))
+        }
+        other => Ok(other.clone()),
+    };
+    mapped
 }

@@ -1,10 +1,11 @@
 //! Nets on which the rules fire, or only just do not: random nets, grown by undoing reductions and then
 //! spoilt by stray arcs.
 
-use petrace_kit::Reference;
-use petrace_kit::random::{self, Rng};
+use fastrand::Rng;
 use petrace_model::ArcKind::{self, Inhibitor, Input, Output, Read, Reset};
 use petrace_model::{Connection, NetFeature, Place, PlaceId, PtNet, Transition};
+
+use crate::{Reference, random};
 
 const MOST_STATES: usize = 80;
 

@@ -1,0 +1,19 @@
+//! A quick slice of the model-based tester.
+
+use crate::support::seeds;
+use crate::tester::{self, Summary, Venue};
+
+fn campaign(pairs: u64, venue: Venue) -> Summary {
+    tester::run(seeds(pairs) as usize, 0, venue).unwrap_or_else(|report| panic!("{report}"))
+}
+
+#[test]
+fn every_finding_of_every_engine_is_the_references() {
+    let summary = campaign(4_000, Venue::InProcess);
+    assert!(summary.gaps().is_empty() && summary.metamorphic > 0 && summary.subquestions > 0, "{summary}");
+}
+
+#[test]
+fn real_processes_agree_under_drawn_profiles() {
+    campaign(200, Venue::Processes);
+}
