@@ -56,10 +56,16 @@ pub(super) enum Command {
         #[command(flatten)]
         options: RaceOptions,
     },
+    /// Run the contest's examinations on many instances, here or on a Slurm cluster, and sum them up
+    Batch(super::batch::Arguments),
     /// Print a script that completes petrace's commands in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, for `man -l -`
     Manual,
+    #[command(hide = true)]
+    BatchRun,
+    #[command(hide = true)]
+    BatchJob { array: PathBuf, index: usize },
     #[command(hide = true)]
     Worker { engine: Option<String> },
 }
@@ -90,16 +96,16 @@ pub(super) struct RaceOptions {
     pub memory: Option<u64>,
     /// The cores to use [default: all]
     #[arg(long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    pub jobs: Option<NonZeroUsize>,
     /// Which engines race on which nets: default, contest, editor, or a TOML file
     #[arg(long, value_name = "NAME|FILE")]
-    profile: Option<PathBuf>,
+    pub profile: Option<PathBuf>,
     /// Race only this engine or family; repeatable
     #[arg(long = "engine", value_name = "NAME")]
-    engines: Vec<String>,
+    pub engines: Vec<String>,
     /// Seed the engines' random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    pub seed: u64,
     #[command(flatten)]
     pub reading: super::reading::ReadOptions,
 }

@@ -33,6 +33,8 @@ pub(super) struct Console {
 #[derive(Default)]
 struct RaceInHand {
     canceller: Option<Canceller>,
+    /// Whether the command looks out for an interrupt between races too.
+    watchful: bool,
     interrupted: bool,
 }
 
@@ -121,6 +123,25 @@ impl Console {
         self.in_hand().interrupted
     }
 
+    /// From now on the first signal only sets [`Self::is_interrupted`], so that the command can tidy up.
+    pub fn defer_interrupts(&self) {
+        self.in_hand().watchful = true;
+    }
+
+    /// Shows a bar, on a terminal, under all that is printed until it is finished.
+    pub fn progress_bar(&mut self, done: usize, total: usize) -> ProgressBar {
+        let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed} {wide_msg}");
+        if let Some(style) = style.ok().filter(|_| self.shows_progress) {
+            self.progress = ProgressBar::new(total as u64).with_position(done as u64).with_style(style);
+            self.progress.enable_steady_tick(QUIET_START);
+        }
+        self.progress.clone()
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.strict
+    }
+
     pub fn note(&mut self, status: Status) {
         self.status = self.status.max(status);
     }
@@ -202,7 +223,7 @@ fn catch_interrupts(race: Arc<Mutex<RaceInHand>>) {
     let wait = move || {
         while signals.wait().is_ok() {
             let mut race = race.lock().unwrap_or_else(PoisonError::into_inner);
-            if race.interrupted || race.canceller.is_none() {
+            if race.interrupted || (race.canceller.is_none() && !race.watchful) {
                 std::process::exit(130);
             }
             race.interrupt();

@@ -48,7 +48,7 @@ pub(super) fn run(console: &mut Console, options: &RaceOptions) -> Result<(), In
     let memory = limit("BK_MEMORY_CONFINEMENT", "MiB", arguments::parse_memory)?;
 
     let (mut answered, mut state_space_missing) = (0, Vec::new());
-    let examined = asking(&examination).and_then(|asking| {
+    let examined = asking(&examination, |file| Input::open(file)).and_then(|asking| {
         let Some(asking) = asking else { return Ok(false) };
         let mut request = Request::new(Input::open("model.pnml")?, asking).traces(0);
         request = request
@@ -89,12 +89,29 @@ fn limit<T>(name: &str, unit: &str, parse: fn(&str) -> Result<T, String>) -> Res
     variable(name).map(|value| parse(&format!("{value}{unit}")).map_err(|_| not_a_number(&value))).transpose()
 }
 
-/// `None` for an examination that petrace does not know.
-fn asking(examination: &str) -> Result<Option<Asking>, InputError> {
+/// The contest's names for its examinations.
+pub(super) fn examinations() -> impl Iterator<Item = &'static str> {
+    let global = GLOBAL_PROPERTIES.map(|(name, _)| name);
+    ["StateSpace"].into_iter().chain(global).chain(FORMULA_FILES.map(|(name, _)| name))
+}
+
+/// The file that holds an examination's formulas, and their logic.
+pub(super) fn formula_file(examination: &str) -> Option<(String, Logic)> {
+    FORMULA_FILES
+        .iter()
+        .find(|each| each.0 == examination)
+        .map(|&(name, logic)| (format!("{name}.xml"), logic))
+}
+
+/// `None` for an examination that petrace does not know. `open` gives one of the instance's files.
+pub(super) fn asking(
+    examination: &str,
+    open: impl FnOnce(&str) -> Result<Input, InputError>,
+) -> Result<Option<Asking>, InputError> {
     Ok(if examination == "StateSpace" {
         Some(Asking::Named(STATE_SPACE.map(|(key, measure)| (key, BuiltIn::Count(measure))).to_vec()))
-    } else if let Some(&(name, logic)) = FORMULA_FILES.iter().find(|each| each.0 == examination) {
-        Some(Asking::ContestFormulas(Input::open(format!("{name}.xml"))?, logic))
+    } else if let Some((file, logic)) = formula_file(examination) {
+        Some(Asking::ContestFormulas(open(&file)?, logic))
     } else {
         GLOBAL_PROPERTIES
             .into_iter()

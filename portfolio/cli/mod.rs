@@ -1,6 +1,7 @@
 //! The command line: a module for each command, and what they share.
 
 mod arguments;
+mod batch;
 mod check;
 mod console;
 mod convert;
@@ -45,6 +46,9 @@ pub fn command_line() -> ExitCode {
     let face: Box<dyn FnOnce(&mut Console) -> _> = match command {
         Command::Worker { .. } => crate::serve_as_worker(),
         Command::Check(arguments) => Box::new(move |console| check::run(console, &arguments)),
+        Command::Batch(arguments) => Box::new(move |console| batch::run(console, &arguments)),
+        Command::BatchRun => return batch::serve_run(),
+        Command::BatchJob { array, index } => Box::new(move |_| batch::serve_job(&array, index)),
         Command::Completions { shell } => Box::new(move |console| {
             console.write(help::completions(shell).trim_end());
             Ok(())

@@ -2,10 +2,12 @@
 
 use itertools::Itertools;
 use petrace_formats::{Extension, Reader};
+use serde::{Deserialize, Serialize};
 
 use crate::InputError;
 
-#[derive(clap::Args)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct ReadOptions {
     /// Read the plain net, without these; repeatable
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
@@ -15,7 +17,8 @@ pub(super) struct ReadOptions {
     parameters: Vec<(String, String)>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 enum Ignorable {
     Time,
     Priorities,

@@ -28,21 +28,28 @@ pub enum Content {
 impl Source {
     /// Reads a file, the model in a contest instance's folder, or for `-` the standard input.
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_member(path, container::MODEL)
+    }
+
+    /// Reads one of the files in a contest instance's folder or archive.
+    pub fn read_member(path: &Path, member: &str) -> Result<Self> {
         let (name, bytes) = if path == Path::new("-") {
             let mut bytes = Vec::new();
             ("<stdin>".to_owned(), std::io::stdin().read_to_end(&mut bytes).map(|_| bytes))
         } else if path.is_dir() {
-            let model = path.join(container::MODEL);
-            if !model.exists() {
-                let message = format!("this is a folder, and has no {}", container::MODEL);
+            let file = path.join(member);
+            if member != container::MODEL {
+                return Self::read(&file);
+            } else if !file.exists() {
+                let message = format!("this is a folder, and has no {member}");
                 return Err(Diagnostic::new(&path.display().to_string(), &message, "name the net's file"));
             }
-            (model.display().to_string(), std::fs::read(model))
+            (file.display().to_string(), std::fs::read(file))
         } else {
             (path.display().to_string(), std::fs::read(path))
         };
         match bytes {
-            Ok(bytes) => Self::from_bytes(name, bytes),
+            Ok(bytes) => Self::decode(container::unpack(name, bytes, member)?),
             Err(error) => Err(Diagnostic::new(
                 &name,
                 &format!("cannot read {name}: {error}"),
@@ -53,7 +60,10 @@ impl Source {
 
     /// Unpacks gzip and tar. Then decodes by the byte order mark, or else the XML declaration, or else as UTF-8.
     pub fn from_bytes(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self> {
-        let (name, bytes) = container::unpack(name.into(), bytes)?;
+        Self::decode(container::unpack(name.into(), bytes, container::MODEL)?)
+    }
+
+    fn decode((name, bytes): (String, Vec<u8>)) -> Result<Self> {
         if let Some(other_kind) = foreign::in_bytes(&name, &bytes) {
             return Err(other_kind);
         }
