@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use nix::sys::signal::SigSet;
+use nix::sys::signal::{SigSet, Signal};
 use petrace_formats::Source;
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,7 @@ pub(super) enum Message {
 
 pub(in crate::cli) fn serve() -> ExitCode {
     let started = Instant::now();
-    System::current().die_with_parent();
+    System::current().on_parents_death(Signal::SIGKILL);
     _ = SigSet::empty().thread_set_mask();
     let line = io::stdin().lines().next().and_then(Result::ok);
     let Some((assignment, terms)) = line.and_then(|line| serde_json::from_str(&line).ok()) else {

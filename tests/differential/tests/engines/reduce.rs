@@ -1,7 +1,6 @@
 //! Each reduction rule keeps the verdicts of the classes that it declares, and its runs lift.
 #![cfg(feature = "simplify")]
 
-#[path = "reduce/nets.rs"]
 use std::cell::RefCell;
 use std::sync::Arc;
 
