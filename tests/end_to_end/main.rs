@@ -1,6 +1,7 @@
 //! Tests that run the real binary, with real workers.
 
 mod bad_input;
+mod batch;
 mod ci_formats;
 mod commands;
 mod contest;

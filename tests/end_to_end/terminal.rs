@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::support::Folder;
 
 /// All that the command prints on a terminal.
-fn on_a_terminal(mut command: Command) -> String {
+pub fn on_a_terminal(mut command: Command) -> String {
     let size = nix::pty::Winsize { ws_row: 24, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
     let terminal = nix::pty::openpty(&size, None).unwrap();
     let mut child = command
