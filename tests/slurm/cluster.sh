@@ -1,6 +1,11 @@
+# shellcheck shell=bash
 # A one-node Slurm in the folder $scratch, without accounting. To be sourced in the namespaces that `run` makes.
+: "${scratch:?}"
 
 start_cluster() {
+  # Out of sight go the sockets of the machine's own munge, Slurm and systemd, and its control groups.
+  mount -t tmpfs none /run
+  mount -t tmpfs none /sys/fs/cgroup
   hostname localhost
   ip link set lo up
   # Slurm resolves no address at all while 127.0.0.1 is the machine's only one.
@@ -44,6 +49,8 @@ KillWait=5
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=4000
 PartitionName=main Nodes=localhost Default=YES State=UP
 CONFIGURATION
+  # No control group is used, but the plugin for version 2 would ask systemd for one.
+  echo CgroupPlugin=cgroup/v1 >"$scratch/cgroup.conf"
   slurmctld -D >/dev/null 2>&1 &
   slurmd -D -N localhost >/dev/null 2>&1 &
   await "an idle node" node_is_idle

@@ -53,10 +53,11 @@ fn race(request: Request, started: Instant) {
     let opening = started.elapsed().as_secs_f64();
     let events = request.start(WorkerCommand::this_program().arg("worker"));
     let canceller = events.canceller();
-    _ = std::thread::Builder::new().spawn(move || {
+    // Forgotten and not detached, since the thread may be ending already.
+    std::mem::forget(std::thread::Builder::new().spawn(move || {
         _ = io::copy(&mut io::stdin(), &mut io::sink());
         canceller.cancel();
-    });
+    }));
     for event in events {
         send(&match event {
             Event::Asked(names) => Message::Asked(names),

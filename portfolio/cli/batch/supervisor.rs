@@ -14,8 +14,8 @@ use super::instances::{self, Assignment};
 use super::record::{Answer, Fault, FaultKind, Record, VERSION, rounded};
 use super::runner::Message;
 use super::settings::Terms;
-use crate::InputError;
 use crate::system::System;
+use crate::{InputError, background};
 
 /// How long a run may stay beyond its limit, which it keeps by itself unless something is wrong.
 pub(super) const OVERTIME: Duration = Duration::from_secs(10);
@@ -100,12 +100,12 @@ fn spawn(assignment: &Assignment, terms: &Terms) -> io::Result<(Child, Receiver<
     // If the process is dead already, its exit status says why.
     _ = writeln!(input, "{order}");
     let (sender, messages) = mpsc::channel();
-    thread::Builder::new().spawn(move || {
+    background::detach(move || {
         let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
         lines
             .filter_map(|line| serde_json::from_slice(&line).ok())
             .for_each(|message| _ = sender.send(message));
-    })?;
+    });
     Ok((child, messages))
 }
 

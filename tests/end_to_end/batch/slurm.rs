@@ -97,6 +97,17 @@ fn a_refusal_is_passed_on() {
 }
 
 #[test]
+fn the_users_options_cannot_hide_the_jobs_or_clash_with_ours() {
+    let folder = cluster(1, "MaxArraySize = 9");
+    for option in ["--clusters=other", "-Mother", "--array=1-3", "--job-name", "--wait"] {
+        assert_eq!(run(&folder, &["--sbatch", option]).status, 2, "{option}");
+    }
+    assert_eq!(text(&folder, "calls"), "");
+    assert_eq!(run(&folder, &["--sbatch=--mem-per-cpu=1G", "--sbatch=--wait-all-nodes=1"]).status, 0);
+    assert!(!calls(&folder, "sbatch")[0].contains("--mem="));
+}
+
+#[test]
 fn a_lost_run_is_retried_but_not_for_ever() {
     let folder = cluster(2, "MaxArraySize = 9").with("lose", "3");
     let first = run(&folder, &["--retries", "1"]);

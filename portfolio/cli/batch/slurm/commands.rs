@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::spool::{Array, Spool};
 use crate::cli::batch::supervisor::OVERTIME;
@@ -20,6 +20,15 @@ const SPARE_TIME: Duration = Duration::from_secs(30);
 const SPARE_MEGABYTES: u64 = 64;
 /// The user's settings of these would hide jobs from us, or make a command wait.
 const UNWANTED_VARIABLES: [&str; 4] = ["SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_ARRAY_INX"];
+/// With these, the jobs would not be the ones that petrace follows.
+const REFUSED_OPTIONS: [(&str, &str, &str); 6] = [
+    ("--clusters", "-M", "set SLURM_CLUSTERS to one cluster, so that all of Slurm's commands use it"),
+    ("--array", "-a", "petrace makes the arrays, and --queue limits their jobs"),
+    ("--job-name", "-J", "petrace knows its jobs by their names; use --comment"),
+    ("--wait", "-W", "petrace waits for its jobs by itself"),
+    ("--wrap", "--wrap", "petrace gives the script"),
+    ("--test-only", "--test-only", "no job would run"),
+];
 const FINAL_STATES: [&str; 9] = [
     "BOOT_FAIL",
     "CANCELLED",
@@ -83,37 +92,47 @@ pub(super) fn limits() -> Result<Limits, String> {
     })
 }
 
-/// The user's own options come after ours, and so overrule them, but for those that the campaign rests on.
-pub(super) fn submit(spool: &Spool, array: &Array, as_array: bool, extra: &[OsString]) -> Result<(), String> {
+pub(super) fn parse_sbatch_option(option: &str) -> Result<String, &'static str> {
+    let name = option.split(['=', ' ']).next().unwrap_or_default();
+    let refusal = REFUSED_OPTIONS.iter().find(|(long, short, _)| name == *long || name.starts_with(short));
+    refusal.map_or_else(|| Ok(option.to_owned()), |&(_, _, help)| Err(help))
+}
+
+/// The user's own options come after ours, and so overrule them.
+pub(super) fn submit(spool: &Spool, array: &Array, as_array: bool, extra: &[String]) -> Result<(), String> {
     let settings = &array.terms.settings;
     let megabytes = settings.memory.div_ceil(1 << 20);
-    let resources = [
+    let mut options = vec![
         "--nodes=1".to_owned(),
         "--ntasks=1".to_owned(),
         format!("--cpus-per-task={}", settings.jobs),
-        format!("--mem={}M", megabytes + megabytes / 20 + SPARE_MEGABYTES),
         format!("--time={}", (settings.limit().saturating_add(OVERTIME + SPARE_TIME)).as_secs().div_ceil(60)),
         "--no-requeue".to_owned(),
         "--output=/dev/null".to_owned(),
+        "--parsable".to_owned(),
+        format!("--job-name={}", array.name),
     ];
-    let indices = as_array.then(|| format!("--array=0-{}", array.open.len().saturating_sub(1)));
-    let identity = ["--parsable".to_owned(), format!("--job-name={}", array.name)].into_iter().chain(indices);
-    let options = resources.into_iter().map(OsString::from).chain(extra.iter().cloned());
+    // Some clusters take memory only by the core, and sbatch refuses both ways at once.
+    if !extra.iter().any(|option| option.starts_with("--mem-per-")) {
+        options.push(format!("--mem={}M", megabytes + megabytes / 20 + SPARE_MEGABYTES));
+    }
+    options.extend(as_array.then(|| format!("--array=0-{}", array.open.len().saturating_sub(1))));
     let script = [spool.script(), spool.program(), array.folder.clone()].map(OsString::from);
-    let id = call("sbatch", options.chain(identity.map(OsString::from)).chain(script))?;
+    let id = call("sbatch", options.iter().chain(extra).map(OsString::from).chain(script))?;
     tracing::info!("submitted {} runs as job {}", array.open.len(), id.trim());
     Ok(())
 }
 
+/// The names are picked out here, since thousands of them would not fit into one argument.
 pub(super) fn queue(arrays: &[Array]) -> Result<Queue, String> {
-    let names = format!("--name={}", arrays.iter().map(|array| &array.name).join(","));
-    let options = ["--me", "--all", "--array", "--noheader", "--states=all", "--format=%j|%K|%T|%r", &names];
+    let names: FxHashSet<_> = arrays.iter().map(|array| array.name.as_str()).collect();
+    let options = ["--me", "--all", "--array", "--noheader", "--states=all", "--format=%j|%K|%T|%r"];
     let mut jobs = FxHashMap::default();
     for line in call("squeue", options.map(OsString::from))?.lines() {
         let Some((name, index, state, reason)) = line.trim().splitn(4, '|').collect_tuple() else { continue };
         let job = Job { state: state.to_owned(), reason: reason.to_owned() };
         let key = (name.to_owned(), index.parse().ok());
-        if !job.is_over() || !jobs.contains_key(&key) {
+        if names.contains(name) && !(job.is_over() && jobs.contains_key(&key)) {
             jobs.insert(key, job);
         }
     }
@@ -132,6 +151,8 @@ fn call(program: &str, arguments: impl IntoIterator<Item = OsString>) -> Result<
             command.env_remove(name);
         }
     }
+    // The other commands must look where sbatch submits.
+    command.envs(std::env::var_os("SBATCH_CLUSTERS").map(|cluster| ("SLURM_CLUSTERS", cluster)));
     let output = command.args(arguments).stdin(Stdio::null()).process_group(0).output();
     let output = output.map_err(|error| format!("cannot run {program}: {error}"))?;
     if !output.status.success() {

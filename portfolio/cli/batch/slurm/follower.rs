@@ -27,6 +27,8 @@ const PAUSES: RangeInclusive<Duration> = Duration::from_millis(100)..=Duration::
 const LONGEST_OUTAGE: Duration = Duration::from_secs(15 * 60);
 /// How long a completed job's record may take to show on a network file system.
 const LONGEST_DELIVERY: Duration = Duration::from_secs(90);
+/// How long to keep fewer jobs after a refusal. The queue may have been full of others, which end.
+const RESTRAINT: Duration = Duration::from_secs(10 * 60);
 /// The reasons for pending that pass by themselves.
 const USUAL_REASONS: [&str; 4] = ["None", "Priority", "Resources", "BeginTime"];
 
@@ -38,6 +40,8 @@ struct Follower<'a, 'b> {
     /// Zero if the cluster has no arrays.
     array_size: usize,
     most_queued: usize,
+    /// When the cluster last had no room, and the fewer jobs to keep since.
+    restraint: Option<(Instant, usize)>,
     arrays: Vec<Array>,
     waiting: VecDeque<Assignment>,
     losses: FxHashMap<Run, u32>,
@@ -82,6 +86,7 @@ pub(in crate::cli::batch) fn follow(
         spool,
         array_size: limits.array_size,
         most_queued: options.queue.map_or((limits.jobs / 2).max(1), NonZeroUsize::get),
+        restraint: None,
         arrays,
         waiting,
         losses: FxHashMap::default(),
@@ -209,9 +214,11 @@ impl Follower<'_, '_> {
         while !self.waiting.is_empty() && !self.is_interrupted() {
             let queued: usize = self.arrays.iter().map(|array| array.open.len()).sum();
             let wanted = self.waiting.len().min(self.array_size.max(1));
-            let size = wanted.min(self.most_queued.saturating_sub(queued));
+            let restraint = self.restraint.filter(|(since, _)| since.elapsed() < RESTRAINT);
+            let most_queued = restraint.map_or(self.most_queued, |(_, fewer)| fewer);
+            let size = wanted.min(most_queued.saturating_sub(queued));
             // Waiting for some room saves an array for every job that ends.
-            if size < wanted.min(self.most_queued.div_ceil(4)) {
+            if size < wanted.min(most_queued.div_ceil(4)) {
                 break;
             }
             let array = self.spool.add(self.terms, self.waiting.iter().take(size).cloned().collect())?;
@@ -230,7 +237,7 @@ impl Follower<'_, '_> {
             let is_full =
                 ["submit limit", "MaxSubmit", "temporarily"].iter().any(|words| message.contains(words));
             if is_full && queued + size > 1 {
-                self.most_queued = queued + size / 2;
+                self.restraint = Some((Instant::now(), queued + size / 2));
             } else if queued > 0 {
                 self.warn_once(message);
                 break;

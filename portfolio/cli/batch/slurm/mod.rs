@@ -7,7 +7,6 @@ mod commands;
 mod follower;
 mod spool;
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
@@ -25,7 +24,8 @@ pub(super) struct Options {
     pub slurm: bool,
     /// A further option for sbatch, such as --sbatch=--partition=long; repeatable
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true, requires = "slurm")]
-    sbatch: Vec<OsString>,
+    #[arg(value_parser = commands::parse_sbatch_option)]
+    sbatch: Vec<String>,
     /// How often a run whose job was lost is submitted again
     #[arg(long, value_name = "N", default_value_t = 2, requires = "slurm")]
     retries: u32,
