@@ -87,7 +87,7 @@ impl System {
         }
     }
 
-    fn is_stopped(self, process: Pid) -> bool {
+    pub fn is_stopped(self, process: Pid) -> bool {
         match (self, process) {
             #[cfg(target_os = "linux")]
             (Self::Linux, process) => linux::is_stopped(process),

@@ -78,7 +78,10 @@ impl Group {
     pub fn apply_pause(&self) {
         let Vitals { paused, is_tied, .. } = *self.vitals();
         if !paused {
-            self.signal(Signal::SIGCONT);
+            // Any signal makes a waiting `srun` give up its place in the queue, and submit another job.
+            if !self.is_kept || System::current().is_stopped(self.leader) {
+                self.signal(Signal::SIGCONT);
+            }
         } else if is_tied && !self.is_kept {
             self.signal(Signal::SIGSTOP);
         }

@@ -122,6 +122,13 @@ fn a_connection_that_falls_silent_is_given_up() {
 }
 
 #[test]
+fn a_launcher_that_waits_for_a_machine_gets_no_signal() {
+    let folder = folder(&launcher("trap 'touch disturbed' CONT; sleep 0.3; trap - CONT; eval \"$*\"", ""));
+    assert_eq!(check(&folder, "table.pnml", &[]).status, 1);
+    assert!(!folder.path("disturbed").exists());
+}
+
+#[test]
 fn workers_go_elsewhere_when_a_machine_is_down() {
     let folder = folder(&[launcher("exit 255", "cores = 8"), launcher(AFAR, "cores = 1")].concat());
     let (status, output) = folder.json(&["check", "table.pnml", "-q", "one_safe", "--profile", "far.toml"]);
