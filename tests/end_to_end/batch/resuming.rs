@@ -19,7 +19,7 @@ fn a_campaign_killed_three_times_has_each_record_once() {
             folder.command(&quick_batch(COUNT_ALL)).env("MARK", folder.0.path()).spawn().unwrap();
         eventually("more records", || (text(&folder, RESULTS).lines().count() >= lines).then_some(()));
         campaign.kill().unwrap();
-        campaign.wait().unwrap();
+        assert_eq!(campaign.wait().unwrap().code(), None, "it ended before it was killed");
     }
     let before = text(&folder, RESULTS);
     assert_eq!(folder.run(&quick_batch(COUNT_ALL)).status, 0);
