@@ -9,6 +9,7 @@ use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
+use petrace_model::QuestionId;
 use tokio::sync::watch;
 
 use crate::checked::Turn;
@@ -34,7 +35,7 @@ pub enum Event {
     Outcome(Box<Outcome>),
     /// What the running engines are doing, in a line.
     Progress(String),
-    /// A worker was lost through no fault of petrace's. The race goes on.
+    /// A worker was lost, or an outside engine failed or was wrong: no fault of petrace's. The race goes on.
     Warning(String),
     /// A worker crashed, or its witness was rejected. The race goes on without it.
     EngineFault(String),
@@ -183,6 +184,10 @@ impl Iterator for Events {
 impl Events {
     fn narrate(&mut self, bulletin: Bulletin) {
         let Some(narrator) = &mut self.narrator else { return };
+        let problem = narrator.explainer.problem.clone();
+        let name = |question: QuestionId| {
+            problem.properties.get(question).map_or("the health check", |each| &each.name)
+        };
         let event = match bulletin {
             Bulletin::Closed(closure) => {
                 narrator.hear(*closure).map(|outcome| Event::Outcome(outcome.into()))
@@ -190,13 +195,11 @@ impl Events {
             Bulletin::Progress(line) => Some(Event::Progress(line)),
             Bulletin::Warning(message) => Some(Event::Warning(message)),
             Bulletin::EngineFault(message) => Some(Event::EngineFault(message)),
+            Bulletin::Dissent(question, answers) => {
+                Some(Event::Warning(format!("on {}, {answers}", name(question))))
+            }
             Bulletin::Contradiction(question, answers) => {
-                let name = narrator
-                    .explainer
-                    .problem
-                    .properties
-                    .get(question)
-                    .map_or("the health check", |each| &each.name);
+                let name = name(question);
                 Some(Event::InternalFault(format!("two confident answers to {name} disagree: {answers}")))
             }
         };

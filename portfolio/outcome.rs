@@ -8,7 +8,7 @@ use petrace_formats::{Node, Site};
 use petrace_model::{self as model, PlaceId, Query, TransitionId, Witness};
 
 use crate::problem::Problem;
-use crate::race::Closure;
+use crate::race::{Closure, ON_TRUST};
 use crate::trace::Trace;
 
 /// The result for one question.
@@ -174,6 +174,14 @@ impl Outcome {
             outcome.assumptions.push("the net is unit-safe, as its file declares".to_owned());
         }
         outcome
+            .assumptions
+            .extend(outcome.trusted_engine().map(|name| format!("{name} is right, as the profile trusts")));
+        outcome
+    }
+
+    /// The outside engine on whose word the verdict rests.
+    pub(crate) fn trusted_engine(&self) -> Option<&'static str> {
+        self.engine.filter(|_| self.reason == ON_TRUST)
     }
 
     pub(crate) fn drop_traces(&mut self) {

@@ -151,14 +151,15 @@ impl Request {
     }
 
     pub(crate) fn planner(&self) -> Result<Planner, InputError> {
-        let catalogue = catalogue::engines();
+        let mut catalogue = catalogue::engines();
+        let profile = read_profile(&self.profile.0, &catalogue)?;
+        catalogue.extend(profile.outside_engines.iter().map(|outside| outside.engine));
         let names =
             || catalogue.iter().map(|each| each.family).dedup().chain(catalogue.iter().map(|each| each.name));
         if let Some(unknown) = self.engines.iter().find(|word| !names().contains(&word.as_str())) {
             let message = format!("there is no engine or family {unknown:?}");
             return Err(InputError::usage(message, format!("choose from {}", names().join(", "))));
         }
-        let profile = read_profile(&self.profile.0, &catalogue)?;
         let all_cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let cores = self.jobs.map_or(all_cores.saturating_sub(profile.free_cores).max(1), NonZeroUsize::get);
         Ok(Planner { profile, catalogue, selection: self.engines.clone(), cores })

@@ -4,12 +4,14 @@
 //! of which it knows none by heart.
 
 mod launcher;
+mod outside;
 mod profile;
 mod reader;
 mod when;
 
 pub use launcher::Launcher;
-pub use profile::{Entry, Profile, Rule};
+pub use outside::{OutsideEngine, Program};
+pub use profile::{Entry, Profile, Reinforcement, Rule};
 pub use reader::read_profile;
 pub use when::{Concurrency, Limits, NetClass, When};
 

@@ -1,6 +1,7 @@
 //! From TOML to a profile, with every mistake reported at its position.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -12,7 +13,8 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use crate::launcher::WrittenLauncher;
-use crate::{BUILT_IN, Entry, Profile, Rule, When, built_in};
+use crate::outside::WrittenOutsideEngine;
+use crate::{BUILT_IN, Entry, OutsideEngine, Profile, Reinforcement, Rule, When, built_in};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -31,15 +33,21 @@ struct WrittenProfile {
     trust_declared_safety: Option<bool>,
     first_turn: Option<Spanned<String>>,
     longest_turn: Option<Spanned<String>>,
+    turns_per_limit: Option<NonZeroU32>,
     patience: Option<Spanned<String>>,
     low_priority: Option<bool>,
     free_cores: Option<usize>,
     memory: Option<Spanned<String>>,
     favourite: Option<Spanned<String>>,
+    spares: Option<Vec<Spanned<String>>>,
     #[serde(default)]
     launcher: Vec<WrittenLauncher>,
     #[serde(default)]
+    outside: Vec<WrittenOutsideEngine>,
+    #[serde(default)]
     rule: Vec<WrittenRule>,
+    #[serde(default)]
+    reinforcement: Vec<WrittenRule>,
 }
 
 #[derive(Deserialize)]
@@ -51,6 +59,8 @@ struct WrittenRule {
     questions: Option<Vec<QueryKind>>,
     #[serde(default)]
     when: When,
+    /// Of a reinforcement only.
+    after: Option<Spanned<String>>,
     engines: Vec<WrittenEntry>,
 }
 
@@ -64,7 +74,14 @@ struct WrittenEntry {
 }
 
 pub fn read_profile(source: &Source, catalogue: &[Engine]) -> Result<Profile, Diagnostic> {
-    Reader { source, catalogue }.profile()
+    let mut written = Reader { source, catalogue }.written()?;
+    let (mut catalogue, mut outside_engines) = (catalogue.to_vec(), Vec::new());
+    for each in std::mem::take(&mut written.outside) {
+        let outside = Reader { source, catalogue: &catalogue }.outside_engine(each)?;
+        catalogue.push(outside.engine);
+        outside_engines.push(outside);
+    }
+    Reader { source, catalogue: &catalogue }.profile(written, outside_engines)
 }
 
 pub(crate) struct Reader<'a> {
@@ -80,7 +97,7 @@ impl Reader<'_> {
         })
     }
 
-    fn profile(&self) -> Result<Profile, Diagnostic> {
+    fn written(&self) -> Result<WrittenProfile, Diagnostic> {
         if let Some(version) =
             self.parse::<Header>()?.version.filter(|each| *each.get_ref() != FORMAT_VERSION)
         {
@@ -89,35 +106,51 @@ impl Reader<'_> {
                 format!("this petrace reads version {FORMAT_VERSION}; a later one needs a newer petrace");
             return Err(self.source.error(version.span(), message, help));
         }
-        let written: WrittenProfile = self.parse()?;
+        self.parse()
+    }
+
+    fn profile(
+        &self,
+        written: WrittenProfile,
+        outside_engines: Vec<OutsideEngine>,
+    ) -> Result<Profile, Diagnostic> {
         let base = self.base(written.extends.as_ref())?;
         let rules =
             written.rule.into_iter().map(|rule| self.rule(rule)).chain(base.rules.into_iter().map(Ok));
         let mut rules: Vec<Rule> = rules.collect::<Result<_, _>>()?;
-        if rules.is_empty() {
-            let help =
-                "add `extends = \"default\"` at the top, or a [[rule]]; docs/profiles.md has an example";
-            return Err(self.source.error(0..0, "this profile has no rules, so no engine would race", help));
-        }
         if let Some(name) = &written.favourite {
             let favourite = self.engine(name)?;
             rules.iter_mut().for_each(|rule| rule.favour(&favourite));
         }
-        Ok(Profile {
+        let reinforcements = written.reinforcement.into_iter().map(|each| self.reinforcement(each));
+        let reinforcements = reinforcements.chain(base.reinforcements.into_iter().map(Ok));
+        let spares = |names: Vec<_>| names.iter().map(|name| Ok(self.engine(name)?.name)).collect();
+        let mut profile = Profile {
             trust_declared_safety: written.trust_declared_safety.unwrap_or(base.trust_declared_safety),
             first_turn: written.first_turn.map_or(Ok(base.first_turn), |text| self.turn(&text))?,
             longest_turn: written.longest_turn.map_or(Ok(base.longest_turn), |text| self.turn(&text))?,
+            turns_per_limit: written.turns_per_limit.or(base.turns_per_limit),
             patience: written.patience.map_or(Ok(base.patience), |text| self.turn(&text))?,
             low_priority: written.low_priority.unwrap_or(base.low_priority),
             free_cores: written.free_cores.unwrap_or(base.free_cores),
             memory: written.memory.map(|text| self.memory(&text)).transpose()?.or(base.memory),
+            spares: written.spares.map_or(Ok::<_, Diagnostic>(base.spares), spares)?,
             launchers: written
                 .launcher
                 .into_iter()
                 .map(|each| self.launcher(each))
                 .collect::<Result<_, _>>()?,
+            outside_engines,
             rules,
-        })
+            reinforcements: reinforcements.collect::<Result<_, _>>()?,
+        };
+        profile.enter_outside_engines();
+        if profile.entries().next().is_none() {
+            let help = "add `extends = \"default\"` at the top, or a [[rule]] with engines; \
+                        docs/profiles.md has an example";
+            return Err(self.source.error(0..0, "this profile enters no engine", help));
+        }
+        Ok(profile)
     }
 
     fn base(&self, extends: Option<&Spanned<String>>) -> Result<Profile, Diagnostic> {
@@ -139,7 +172,16 @@ impl Reader<'_> {
         bytes.ok_or_else(|| self.expected(text.span(), "a size with its unit, such as \"500M\" or \"4G\""))
     }
 
+    fn reinforcement(&self, mut written: WrittenRule) -> Result<Reinforcement, Diagnostic> {
+        let after = written.after.take().map_or(Ok(Duration::ZERO), |text| self.turn(&text))?;
+        Ok(Reinforcement { rule: self.rule(written)?, after })
+    }
+
     fn rule(&self, rule: WrittenRule) -> Result<Rule, Diagnostic> {
+        if let Some(after) = rule.after {
+            let help = "remove it, or make this a [[reinforcement]]";
+            return Err(self.source.error(after.span(), "a rule applies from the start", help));
+        }
         Ok(Rule {
             name: rule.name,
             why: rule.why,
@@ -166,12 +208,13 @@ impl Reader<'_> {
             options = options.with(option.name, self.option_value(option.kind, value)?);
         }
 
-        let share = match &entry.share {
-            None => 1.0,
-            Some(share) if (0.001..=1000.0).contains(share.get_ref()) => *share.get_ref(),
-            Some(share) => return Err(self.expected(share.span(), "a share from 0.001 to 1000")),
-        };
+        let share = entry.share.as_ref().map_or(Ok(1.0), |share| self.share(share))?;
         Ok(Entry { engine, options, share })
+    }
+
+    pub fn share(&self, share: &Spanned<f64>) -> Result<f64, Diagnostic> {
+        let sensible = Some(*share.get_ref()).filter(|share| (0.001..=1000.0).contains(share));
+        sensible.ok_or_else(|| self.expected(share.span(), "a share from 0.001 to 1000"))
     }
 
     fn option_value(&self, kind: OptionKind, value: &Spanned<Value>) -> Result<OptionValue, Diagnostic> {

@@ -1,8 +1,9 @@
 //! `petrace info`: the features of a net, its invariants, and the race that `check` would run.
 
+use humantime::format_duration;
 use itertools::Itertools;
 use petrace_formats::Model;
-use petrace_strategies::{Features, Plan, Safety, breaches, classify};
+use petrace_strategies::{Features, Plan, PlannedEntry, Safety, breaches, classify};
 use petrace_toolbox::linear::{place_invariants, transition_invariants};
 use serde_json::{Value, json};
 
@@ -167,9 +168,11 @@ fn show_plan(console: &mut Console, plan: &Plan) -> Value {
         });
     }
     let all_shares: f64 = plan.entries.iter().map(|planned| planned.entry.share).sum();
-    for entry in plan.entries.iter().map(|planned| &planned.entry) {
+    for PlannedEntry { entry, after, .. } in &plan.entries {
+        let delay =
+            if after.is_zero() { String::new() } else { format!(", after {}", format_duration(*after)) };
         console.say(&format!(
-            "  {:3.0} %  {entry}: {}",
+            "  {:3.0} %  {entry}{delay}: {}",
             100.0 * entry.share / all_shares,
             entry.engine.summary
         ));
@@ -179,9 +182,9 @@ fn show_plan(console: &mut Console, plan: &Plan) -> Value {
         .choices
         .iter()
         .map(|choice| json!({ "questions": choice.kind, "rule": choice.rule.map(|rule| &rule.name) }));
-    let engines = plan.entries.iter().map(|planned| &planned.entry).map(|entry| {
+    let engines = plan.entries.iter().map(|PlannedEntry { entry, after, .. }| {
         let options: serde_json::Map<_, _> = entry.options.0.iter().map(|(name, value)| (name.clone(), value.to_string().into())).collect();
-        json!({ "engine": entry.engine.name, "family": entry.engine.family, "options": options, "share": entry.share })
+        json!({ "engine": entry.engine.name, "family": entry.engine.family, "options": options, "share": entry.share, "after": after.as_secs_f64() })
     });
     json!({ "rules": rules.collect_vec(), "engines": engines.collect_vec() })
 }

@@ -5,39 +5,19 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use petrace_contract::Technique;
-use petrace_formats::Logic;
-use petrace_model::{GlobalProperty, Measure};
+use petrace_formats::{Examination, Logic};
+use petrace_model::GlobalProperty;
 
 use super::arguments::{self, RaceOptions};
 use super::console::Console;
 use crate::problem::{Asking, BuiltIn};
 use crate::{Input, InputError, Outcome, Request, Verdict};
 
-const STATE_SPACE: [(&str, Measure); 4] = [
-    ("STATES", Measure::States),
-    ("TRANSITIONS", Measure::Edges),
-    ("MAX_TOKEN_IN_PLACE", Measure::MaxTokensInPlace),
-    ("MAX_TOKEN_PER_MARKING", Measure::MaxTokensPerMarking),
-];
-const GLOBAL_PROPERTIES: [(&str, BuiltIn); 5] = [
-    ("ReachabilityDeadlock", BuiltIn::Deadlock),
-    ("OneSafe", BuiltIn::Global(GlobalProperty::OneSafe)),
-    ("StableMarking", BuiltIn::Global(GlobalProperty::StableMarking)),
-    ("QuasiLiveness", BuiltIn::Global(GlobalProperty::QuasiLive)),
-    ("Liveness", BuiltIn::Global(GlobalProperty::Live)),
-];
-const FORMULA_FILES: [(&str, Logic); 7] = [
-    ("UpperBounds", Logic::Bound),
-    ("ReachabilityCardinality", Logic::Ctl),
-    ("ReachabilityFireability", Logic::Ctl),
-    ("CTLCardinality", Logic::Ctl),
-    ("CTLFireability", Logic::Ctl),
-    ("LTLCardinality", Logic::Ltl),
-    ("LTLFireability", Logic::Ltl),
-];
 const DEFAULT_TIME: Duration = Duration::from_secs(3600);
 /// The contest's memory limit is for a whole virtual machine, of which the system needs a part.
 const USABLE_MEMORY_PERCENT: u64 = 95;
+/// The contest's clock starts before petrace's, which therefore gives up one in so many seconds.
+const PART_OF_TIME_KEPT_BACK: u32 = 1000;
 
 pub(super) fn run(console: &mut Console, options: &RaceOptions) -> Result<(), InputError> {
     let started = Instant::now();
@@ -53,16 +33,20 @@ pub(super) fn run(console: &mut Console, options: &RaceOptions) -> Result<(), In
         let mut request = Request::new(Input::open("model.pnml")?, asking).traces(0);
         request = request
             .profile(arguments::profile(Path::new("contest"))?)
-            .time(time.saturating_sub(started.elapsed()));
+            .time(time.saturating_sub(started.elapsed() + time / PART_OF_TIME_KEPT_BACK));
         if let Some(bytes) = memory {
             request = request.memory(bytes / 100 * USABLE_MEMORY_PERCENT);
         }
         let counting = examination == "StateSpace";
-        console.race(options.apply(request)?, |console, outcome| match outcome.verdict {
-            Verdict::Unknown => state_space_missing.extend(counting.then_some(outcome.name)),
-            _ => {
+        console.race(options.apply(request)?, |console, outcome| {
+            if outcome.verdict == Verdict::Unknown {
+                state_space_missing.extend(counting.then_some(outcome.name));
+            } else {
                 console.say(&answer_line(&outcome, counting));
                 answered += 1;
+            }
+            for key in state_space_missing.extract_if(.., |_| answered > 0) {
+                console.say(&format!("STATE_SPACE {key} -1 TECHNIQUES {ALWAYS}"));
             }
         })?;
         Ok(true)
@@ -71,9 +55,7 @@ pub(super) fn run(console: &mut Console, options: &RaceOptions) -> Result<(), In
     match examined {
         Ok(false) => console.say("DO_NOT_COMPETE"),
         _ if answered == 0 => console.say("CANNOT_COMPUTE"),
-        _ => state_space_missing
-            .iter()
-            .for_each(|key| console.say(&format!("STATE_SPACE {key} -1 TECHNIQUES {ALWAYS}"))),
+        _ => {}
     }
     examined.map(|_| ())
 }
@@ -91,16 +73,12 @@ fn limit<T>(name: &str, unit: &str, parse: fn(&str) -> Result<T, String>) -> Res
 
 /// The contest's names for its examinations.
 pub(super) fn examinations() -> impl Iterator<Item = &'static str> {
-    let global = GLOBAL_PROPERTIES.map(|(name, _)| name);
-    ["StateSpace"].into_iter().chain(global).chain(FORMULA_FILES.map(|(name, _)| name))
+    Examination::ALL.into_iter().map(Examination::name)
 }
 
 /// The file that holds an examination's formulas, and their logic.
 pub(super) fn formula_file(examination: &str) -> Option<(String, Logic)> {
-    FORMULA_FILES
-        .iter()
-        .find(|each| each.0 == examination)
-        .map(|&(name, logic)| (format!("{name}.xml"), logic))
+    Examination::named(examination)?.formula_file()
 }
 
 /// `None` for an examination that petrace does not know. `open` gives one of the instance's files.
@@ -108,16 +86,19 @@ pub(super) fn asking(
     examination: &str,
     open: impl FnOnce(&str) -> Result<Input, InputError>,
 ) -> Result<Option<Asking>, InputError> {
-    Ok(if examination == "StateSpace" {
-        Some(Asking::Named(STATE_SPACE.map(|(key, measure)| (key, BuiltIn::Count(measure))).to_vec()))
-    } else if let Some((file, logic)) = formula_file(examination) {
-        Some(Asking::ContestFormulas(open(&file)?, logic))
-    } else {
-        GLOBAL_PROPERTIES
-            .into_iter()
-            .find(|each| each.0 == examination)
-            .map(|property| Asking::Named(vec![property]))
-    })
+    let Some(examination) = Examination::named(examination) else { return Ok(None) };
+    if let Some((file, logic)) = examination.formula_file() {
+        return Ok(Some(Asking::ContestFormulas(open(&file)?, logic)));
+    }
+    let global = |property| vec![(examination.name(), BuiltIn::Global(property))];
+    Ok(Some(Asking::Named(match examination {
+        Examination::ReachabilityDeadlock => vec![(examination.name(), BuiltIn::Deadlock)],
+        Examination::OneSafe => global(GlobalProperty::OneSafe),
+        Examination::StableMarking => global(GlobalProperty::StableMarking),
+        Examination::QuasiLiveness => global(GlobalProperty::QuasiLive),
+        Examination::Liveness => global(GlobalProperty::Live),
+        _ => Examination::COUNTS.map(|(key, measure)| (key, BuiltIn::Count(measure))).to_vec(),
+    })))
 }
 
 fn answer_line(outcome: &Outcome, counting: bool) -> String {
@@ -126,8 +107,15 @@ fn answer_line(outcome: &Outcome, counting: bool) -> String {
         Verdict::Unbounded => "inf".to_owned(),
         other => other.to_string().to_uppercase(),
     };
-    let techniques =
-        outcome.techniques.iter().map(|&each| technique_word(each)).chain([ALWAYS]).unique().join(" ");
+    let outside = outcome.trusted_engine().map(|name| name.to_uppercase().replace(['-', '.'], "_"));
+    let words = outcome.techniques.iter().map(|&each| technique_word(each));
+    let techniques = outside
+        .as_deref()
+        .into_iter()
+        .chain(words.map(|word| word as &str))
+        .chain([ALWAYS])
+        .unique()
+        .join(" ");
     format!(
         "{} {} {value} TECHNIQUES {techniques}",
         if counting { "STATE_SPACE" } else { "FORMULA" },

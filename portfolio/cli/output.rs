@@ -20,6 +20,8 @@ pub(crate) fn replace(path: &Path, contents: &[u8]) -> Result<(), InputError> {
         let mut draft =
             tempfile::Builder::new().permissions(permissions).tempfile_in(path.parent().unwrap_or(path))?;
         draft.write_all(contents)?;
+        // Some file systems tell of a full disk only now.
+        draft.as_file().sync_data()?;
         draft.persist(path).map(drop).map_err(|failure| failure.error)
     };
     write().map_err(|error: std::io::Error| {

@@ -45,6 +45,7 @@ fn pack(folder: &Path) -> io::Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(contents)?;
         file.as_file().set_permissions(Permissions::from_mode(mode))?;
+        file.as_file().sync_data()?;
         file.persist(folder.join(name))?;
     }
     Ok(())

@@ -98,6 +98,9 @@ fn save_report(server: &mut Server, net: &Path, page: &str) -> std::io::Result<P
         none => none.insert(tempfile::Builder::new().prefix("petrace-").tempdir()?),
     };
     let file = folder.path().join(net.file_name().unwrap_or("net".as_ref())).with_added_extension("html");
-    std::fs::write(&file, page)?;
+    // A browser may be showing the last report.
+    let mut draft = tempfile::NamedTempFile::new_in(folder.path())?;
+    std::io::Write::write_all(&mut draft, page.as_bytes())?;
+    draft.persist(&file)?;
     Ok(file)
 }

@@ -116,6 +116,7 @@ impl Race<'_> {
         decided: Option<(Verdict, Backing)>,
     ) {
         if !std::mem::replace(&mut self.standings[question].closed, true) {
+            self.audit_opinions(question);
             self.entrants.values_mut().for_each(|entrant| entrant.release(question));
             if self.subquestions.contains(question) {
                 return self.close_subquestion(question, decided.map(|(verdict, _)| verdict));

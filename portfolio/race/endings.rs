@@ -21,23 +21,27 @@ impl Race<'_> {
         );
         match ending {
             Ending::Panicked(panic) => self.disqualify(id, engine.name, &panic),
-            Ending::Returned(_) if !entrant.is_racing() => {}
+            _ if !entrant.is_racing() => {}
+            Ending::Failed(how) => {
+                self.warn(format!("the outside engine {} failed: {how}", engine.name));
+                self.retire(id, Some(Stop::declined("it failed")));
+            }
             Ending::Returned(Ok(()) | Err(Stop::AllClosed)) if engine.role == Role::Simplifier => {
                 self.rest(id)
             }
-            Ending::Returned(Ok(()) | Err(Stop::AllClosed)) => self.drop_out(id, "it could not decide this"),
-            Ending::Returned(Err(stop)) => self.drop_out(id, &stop.to_string()),
+            Ending::Returned(Ok(()) | Err(Stop::AllClosed)) => self.retire(id, None),
+            Ending::Returned(Err(stop)) => self.retire(id, Some(stop)),
         }
     }
 
     pub(super) fn receive_exit(&mut self, id: EntrantId, exit: Exit) {
         let Some(entrant) = self.entrants.get_mut(&id) else { return };
-        entrant.process = None;
+        (entrant.process, entrant.resident) = (None, 0);
         let engine = entrant.entry.engine.name;
         match exit {
             _ if !entrant.is_racing() => {}
             Exit::Crashed(how) => self.disqualify(id, engine, &format!("crashed: {how}")),
-            Exit::OutOfMemory => self.drop_out(id, &Stop::OutOfMemory.to_string()),
+            Exit::OutOfMemory => self.retire(id, Some(Stop::OutOfMemory)),
             Exit::Killed => self.lose(id, "it was killed from outside, perhaps for lack of memory"),
             Exit::Lost(how) => self.lose(id, &how),
             Exit::Unreachable(why) => self.relocate(id, &why),
@@ -65,8 +69,21 @@ impl Race<'_> {
         self.drop_out(id, "its worker was lost");
     }
 
-    pub(super) fn warn(&self, message: String) {
-        (self.announce)(Bulletin::Warning(message));
+    pub(super) fn warn(&mut self, message: String) {
+        if self.warnings.insert(message.clone()) {
+            (self.announce)(Bulletin::Warning(message));
+        }
+    }
+
+    /// The engine has done what it can. Unless that cost little, it is spent, and will not do the same again.
+    pub(super) fn retire(&mut self, id: EntrantId, stop: Option<Stop>) {
+        let Some(entrant) = self.entrants.get(&id) else { return };
+        let was_costly = stop == Some(Stop::OutOfMemory)
+            || entrant.time_spent(Instant::now()) > self.terms.planner.profile.longest_turn;
+        if was_costly && !entrant.is_spare {
+            entrant.task.spent().push((entrant.entry.clone(), entrant.questions.clone()));
+        }
+        self.drop_out(id, &stop.map_or("it could not decide this".to_owned(), |stop| stop.to_string()));
     }
 
     pub(super) fn disqualify(&mut self, id: EntrantId, engine: &str, offence: &str) {
@@ -76,18 +93,17 @@ impl Race<'_> {
 
     pub(super) fn drop_out(&mut self, id: EntrantId, why: &str) {
         self.excuse(id, why);
-        self.entrants.entry(id).and_modify(|entrant| entrant.dismiss());
+        let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        self.no_more_spares.extend(entrant.is_spare.then_some(entrant.entry.engine.name));
+        entrant.dismiss();
     }
 
     /// Notes why the entrant leaves its questions open, in case they stay so.
     pub(super) fn excuse(&mut self, id: EntrantId, why: &str) {
-        let Some(entrant) = self.entrants.get(&id) else { return };
+        let Some(entrant) = self.entrants.get(&id).filter(|entrant| !entrant.is_spare) else { return };
         let excuse = format!("{}: {why}", entrant.entry.engine.name);
         for &question in entrant.questions.difference(&entrant.derived) {
-            let excuses = &mut self.standings[question].excuses;
-            if !excuses.contains(&excuse) {
-                excuses.push(excuse.clone());
-            }
+            self.standings[question].excuse(excuse.clone());
         }
     }
 }

@@ -42,6 +42,12 @@ pub(super) struct Entrant {
     /// How many questions and facts it was last started with.
     pub started_with: (usize, usize),
     pub progress: Option<String>,
+    /// The bytes that its process held when last measured.
+    pub resident: u64,
+    /// The room that it needs to start again after an eviction.
+    pub reserved: u64,
+    /// Whether it is a copy of another, for a core that would be idle.
+    pub is_spare: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,10 +58,12 @@ pub(super) enum State {
         since: Instant,
         until: Instant,
     },
-    /// A simplifier that has finished. It may run again, when there is news, from this time on.
+    /// A simplifier that has finished, or a reinforcement. It may run, when there is news, from this time on.
     Resting {
         until: Instant,
     },
+    /// Crowded out of the memory.
+    Evicted,
     Out,
 }
 
@@ -76,6 +84,9 @@ impl Entrant {
             emphasis: 1.0,
             started_with: (0, 0),
             progress: None,
+            resident: 0,
+            reserved: 0,
+            is_spare: false,
         }
     }
 

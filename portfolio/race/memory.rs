@@ -1,16 +1,22 @@
 //! One memory budget for the whole tree of processes.
+//!
+//! When it runs short, a large worker is evicted. One that had most of the memory is spent. One that was only
+//! crowded out starts again when there is room for twice what it had, which can happen only a few times.
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use nix::unistd::Pid;
 use petrace_contract::Stop;
 
 use super::Race;
-use super::entrant::State;
+use super::entrant::{Entrant, EntrantId, State};
 use super::sites::Site;
 
 /// Workers grow between two looks, so they are held a little below the budget.
 const USABLE_SHARE: f64 = 0.92;
+/// A smaller copy is not worth evicting before the others.
+const SHARE_OF_A_LARGE_SPARE: f64 = 0.02;
 /// What freeing the memory of a killed worker may take.
 const DYING_TIME_PER_GIB: Duration = Duration::from_millis(80);
 
@@ -20,39 +26,75 @@ impl Race<'_> {
         usize::try_from(self.memory_at(site) / 4 * 3).unwrap_or(usize::MAX)
     }
 
-    /// Measures every process, and evicts one if they hold too much: the largest for its promise.
-    pub(super) fn enforce_memory(&mut self) {
-        self.memory_pools().into_iter().rev().for_each(|pool| self.enforce_memory_in(pool));
+    fn usable_memory(&self, pool: Site) -> u64 {
+        (self.memory_at(pool) as f64 * USABLE_SHARE) as u64
     }
 
-    fn enforce_memory_in(&mut self, pool: Site) {
+    /// Measures every process, and evicts one in each pool where they hold too much.
+    pub(super) fn enforce_memory(&mut self) {
         let system = self.terms.system;
-        let own = system.resident_memory(Pid::this()).filter(|_| pool == Site::Here).unwrap_or(0);
-        let mut staying = Vec::new();
-        let mut resident = own;
-        for (&id, entrant) in self.entrants.iter().filter(|each| self.memory_pool(each.1.site) == pool) {
-            let bytes = entrant.process.as_ref().map_or(0, |process| process.resident_memory(system));
-            resident += bytes;
-            if entrant.state != State::Out && bytes > 0 {
-                staying.push((id, bytes, entrant.weight()));
+        self.own_memory = system.resident_memory(Pid::this()).unwrap_or(0);
+        for entrant in self.entrants.values_mut() {
+            entrant.resident = entrant.process.as_ref().map_or(0, |process| process.resident_memory(system));
+        }
+        for pool in self.memory_pools() {
+            let staying = |entrant: &Entrant| if entrant.is_racing() { entrant.resident } else { 0 };
+            if self.memory_in(pool, staying) > self.usable_memory(pool)
+                && let Some(id) = self.least_deserving(pool)
+            {
+                self.evict(id, pool);
             }
         }
+    }
 
-        self.resident = resident;
-        let total = own + staying.iter().map(|worker| worker.1).sum::<u64>();
-        if total as f64 > self.memory_at(pool) as f64 * USABLE_SHARE {
-            let largest = staying.iter().map(|worker| worker.1).max().unwrap_or(0);
-            let large = staying.into_iter().filter(|worker| worker.1 >= largest / 2);
-            if let Some((id, ..)) =
-                large.min_by(|one, other| (one.2 / one.1 as f64).total_cmp(&(other.2 / other.1 as f64)))
-            {
-                self.drop_out(id, &Stop::OutOfMemory.to_string());
+    fn memory_in(&self, pool: Site, bytes: impl Fn(&Entrant) -> u64) -> u64 {
+        let workers = self.entrants.values().filter(|entrant| self.memory_pool(entrant.site) == pool);
+        workers.map(bytes).sum::<u64>() + if pool == Site::Here { self.own_memory } else { 0 }
+    }
+
+    /// Of the large workers, the one with the least weight for its size.
+    fn least_deserving(&self, pool: Site) -> Option<EntrantId> {
+        let workers = self.entrants.iter().filter(|(_, entrant)| {
+            entrant.is_racing() && entrant.resident > 0 && self.memory_pool(entrant.site) == pool
+        });
+        let largest = workers.clone().map(|(_, entrant)| entrant.resident).max()?;
+        let large_spare = (self.memory_at(pool) as f64 * SHARE_OF_A_LARGE_SPARE) as u64;
+        let is_large = |it: &Entrant| it.resident >= largest / 2 || it.is_spare && it.resident >= large_spare;
+        let desert = |entrant: &Entrant| entrant.weight() / entrant.resident as f64;
+        let large = workers.filter(|(_, entrant)| is_large(entrant));
+        large.min_by(|one, other| desert(one.1).total_cmp(&desert(other.1))).map(|(&id, _)| id)
+    }
+
+    fn evict(&mut self, id: EntrantId, pool: Site) {
+        let most = self.memory_for_an_engine(pool) as u64;
+        let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        tracing::debug!("worker {} is evicted with {} MiB", id.index(), entrant.resident >> 20);
+        entrant.reserved = entrant.reserved.max(entrant.resident).saturating_mul(2);
+        if entrant.reserved > most || entrant.is_spare || !entrant.derived.is_empty() {
+            return self.retire(id, Some(Stop::OutOfMemory));
+        }
+        entrant.change_state(State::Evicted);
+        entrant.process.iter().for_each(|process| process.kill());
+        self.excuse(id, &Stop::OutOfMemory.to_string());
+    }
+
+    /// Lets those back in for whom there is room now.
+    pub(super) fn readmit_the_evicted(&mut self) {
+        let evicted =
+            self.entrants.iter().filter(|(_, it)| it.state == State::Evicted && it.process.is_none());
+        for (id, site, needed) in evicted.map(|(&id, it)| (id, it.site, it.reserved)).collect_vec() {
+            let pool = self.memory_pool(site);
+            let claimed =
+                |it: &Entrant| if it.is_racing() { it.resident.max(it.reserved) } else { it.resident };
+            if self.memory_in(pool, claimed) + needed <= self.usable_memory(pool) {
+                self.entrants.entry(id).and_modify(|entrant| entrant.state = State::Waiting);
             }
         }
     }
 
     /// How long before the deadline the workers must be killed, so as to be gone by then.
     pub(super) fn dying_time(&self) -> Duration {
-        DYING_TIME_PER_GIB.mul_f64(self.resident as f64 / f64::from(1 << 30))
+        let resident = self.memory_in(Site::Here, |entrant| entrant.resident);
+        DYING_TIME_PER_GIB.mul_f64(resident as f64 / f64::from(1 << 30))
     }
 }

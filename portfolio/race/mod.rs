@@ -9,10 +9,12 @@ mod endings;
 mod entrant;
 mod memory;
 mod orders;
+mod outside;
 mod planning;
 mod referee;
 mod restating;
 mod sites;
+mod spares;
 mod standing;
 mod subquestions;
 mod task;
@@ -28,6 +30,7 @@ use entrant::{Entrant, EntrantId, State};
 use index_vec::IndexVec;
 use itertools::Itertools;
 pub(crate) use orders::{Brief, Order};
+pub(crate) use outside::ON_TRUST;
 use petrace_contract::{Finding, News};
 use petrace_model::{Measure, QuestionId, Verdict};
 use petrace_strategies::Planner;
@@ -68,6 +71,8 @@ pub(crate) enum Bulletin {
     Warning(String),
     EngineFault(String),
     Contradiction(QuestionId, String),
+    /// An outside engine is wrong about this question.
+    Dissent(QuestionId, String),
 }
 
 /// The last word on a question.
@@ -123,8 +128,13 @@ struct Race<'a> {
     inbox: mpsc::UnboundedSender<Message>,
     /// How many errands have not reported back.
     errands: usize,
-    /// The bytes that all processes held when last measured.
-    resident: u64,
+    /// The bytes that this process held when last measured.
+    own_memory: u64,
+    opinions: outside::Opinions,
+    /// The engines of which a copy has come to nothing.
+    no_more_spares: BTreeSet<&'static str>,
+    /// Each is given once.
+    warnings: BTreeSet<String>,
     /// Where a worker could not be started.
     failed_sites: BTreeSet<sites::Site>,
 }
@@ -157,7 +167,10 @@ pub(crate) async fn run(
         subquestions: Subquestions::default(),
         inbox,
         errands: 0,
-        resident: 0,
+        own_memory: 0,
+        opinions: outside::Opinions::default(),
+        no_more_spares: BTreeSet::new(),
+        warnings: BTreeSet::new(),
         failed_sites: BTreeSet::new(),
     };
     race.run_errand(move || Message::Classified(Task::root(net, questions, trust), None));
@@ -215,7 +228,8 @@ impl Race<'_> {
             return false;
         }
         self.entrants.retain(|_, entrant| entrant.state != State::Out || entrant.process.is_some());
-        self.wake_simplifiers(!self.entrants.values().any(Entrant::is_racing));
+        self.readmit_the_evicted();
+        self.wake_the_resting(!self.entrants.values().any(Entrant::is_racing));
         self.call_cases();
         self.deal_turns();
         self.errands > 0
@@ -234,6 +248,9 @@ impl Race<'_> {
         }
         match message {
             Message::Worker(id, ProcessEvent::Finding(finding)) => self.receive_finding(id, finding),
+            Message::Worker(id, ProcessEvent::Opinion(question, verdict)) => {
+                self.receive_opinion(id, question, verdict)
+            }
             Message::Worker(id, ProcessEvent::Ended(ending)) => self.receive_ending(id, ending),
             Message::Worker(id, ProcessEvent::Exited(exit)) => self.receive_exit(id, exit),
             Message::Judged { id, engine, question, ruling } => {

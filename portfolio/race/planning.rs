@@ -2,7 +2,8 @@
 //!
 //! When a simplifier derives an equivalent task, the question moves there. A worker that has already put
 //! time into the old task keeps it unless the new one pays for the restart. An unfolding or an abstraction
-//! races beside its parent instead, since either may be the one that answers.
+//! races beside its parent instead, since either may be the one that answers. An engine that is spent on the
+//! old task gets the new one by the same measure.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -54,7 +55,10 @@ impl Race<'_> {
     /// The simplifier that derived the task, if it races there too, has nothing to add before there is news.
     fn enter(&mut self, task: &Arc<Task>, entries: Vec<PlannedEntry>, author: Option<&Author>) {
         let mut leaders: usize = self.core_pools().iter().map(|pool| pool.1).sum();
-        for PlannedEntry { entry, questions } in entries.into_iter().filter(|each| !each.questions.is_empty())
+        let entries =
+            entries.into_iter().flat_map(|each| self.split_by_examination(task, each)).collect_vec();
+        for PlannedEntry { entry, questions, after } in
+            entries.into_iter().filter(|each| !each.questions.is_empty())
         {
             let mut entrant = Entrant::new(task.clone(), entry, questions);
             if let Some(author) = author.filter(|author| author.entry.same_job(&entrant.entry)) {
@@ -62,14 +66,22 @@ impl Race<'_> {
                 let facts = author.facts.unwrap_or_else(|| task.subject.known().facts.len());
                 entrant.started_with = (author.questions, facts);
                 entrant.state = State::Resting { until: self.end_of_rest(author.used) };
+            } else if !after.is_zero() {
+                entrant.state = State::Resting { until: self.terms.started + after };
             } else if leaders > 0 {
                 entrant.leads = true;
                 leaders -= 1;
             }
-            self.entrants.insert(self.next_entrant, entrant);
-            self.next_entrant += 1;
+            self.admit(entrant);
         }
         self.cut_turns_short();
+    }
+
+    pub(super) fn admit(&mut self, entrant: Entrant) -> EntrantId {
+        let id = self.next_entrant;
+        self.entrants.insert(id, entrant);
+        self.next_entrant += 1;
+        id
     }
 
     fn end_of_rest(&self, worked: Duration) -> Instant {
@@ -106,7 +118,7 @@ impl Race<'_> {
     fn hand_over(&mut self, task: &Arc<Task>, entries: &mut [PlannedEntry]) {
         let now = Instant::now();
         let little = self.terms.planner.profile.first_turn * TURNS_NOT_WORTH_KEEPING;
-        for (&question, query) in &task.queries {
+        for &question in task.queries.keys() {
             let exact = task
                 .origins()
                 .take_while(|origin| origin.carries.get(&question).is_some_and(|carry| carry.is_exact()));
@@ -114,27 +126,29 @@ impl Race<'_> {
             let equivalents: Vec<&Arc<Task>> =
                 exact.map(|origin| &origin.parent).filter(|old| coloured(old) == coloured(task)).collect();
 
+            let mut withhold_from = |job: &Entry| {
+                let same_job = entries.iter_mut().filter(|planned| planned.entry.same_job(job));
+                same_job.for_each(|planned| _ = planned.questions.remove(&question));
+            };
+            for old in &equivalents {
+                for (job, questions) in old.spent().iter() {
+                    if questions.contains(&question) && !is_easier(task, old, question, job) {
+                        withhold_from(job);
+                    }
+                }
+            }
             for entrant in self.entrants.values_mut() {
                 if !entrant.questions.contains(&question) || !equivalents.iter().any(|old| entrant.is_on(old))
                 {
                     continue;
                 }
-                let old = &entrant.task;
-                // A diagram costs the same whatever is asked of it, but a search gains by a shorter formula.
-                let searches = !entrant.entry.engine.techniques.contains(&Technique::DecisionDiagrams);
-                let easier = task.subject.size as f64 <= old.subject.size as f64 * SHRINKAGE_WORTH_A_RESTART
-                    || old.queries.get(&question).is_some_and(|old| {
-                        old.kind() != query.kind()
-                            || searches && query.conditions().len() < old.conditions().len()
-                    });
+                let easier = is_easier(task, &entrant.task, question, &entrant.entry);
                 // One diagram or graph may be about to answer many questions at once.
                 let serves_many_more = entrant.questions.len() > 2 * task.queries.len();
                 if entrant.time_spent(now) <= little || easier && !serves_many_more {
                     entrant.release(question);
                 } else if !easier {
-                    let same_job =
-                        entries.iter_mut().filter(|planned| planned.entry.same_job(&entrant.entry));
-                    same_job.for_each(|planned| _ = planned.questions.remove(&question));
+                    withhold_from(&entrant.entry);
                 }
             }
         }
@@ -222,7 +236,7 @@ impl Race<'_> {
 
     /// As questions close, fewer places matter and reductions go further; facts help them too. With
     /// `impatient`, nobody else is racing, so there is no point in resting on.
-    pub(super) fn wake_simplifiers(&mut self, impatient: bool) {
+    pub(super) fn wake_the_resting(&mut self, impatient: bool) {
         let now = Instant::now();
         for entrant in self.entrants.values_mut().filter(|entrant| entrant.process.is_none()) {
             let State::Resting { until } = entrant.state else { continue };
@@ -233,4 +247,14 @@ impl Race<'_> {
             }
         }
     }
+}
+
+/// Whether the question is so much easier on the new task that the job should start again there.
+fn is_easier(new: &Task, old: &Task, question: QuestionId, job: &Entry) -> bool {
+    // A diagram costs the same whatever is asked of it, but a search gains by a shorter formula.
+    let searches = !job.engine.techniques.contains(&Technique::DecisionDiagrams);
+    new.subject.size as f64 <= old.subject.size as f64 * SHRINKAGE_WORTH_A_RESTART
+        || new.queries.get(&question).zip(old.queries.get(&question)).is_some_and(|(new, old)| {
+            old.kind() != new.kind() || searches && new.conditions().len() < old.conditions().len()
+        })
 }

@@ -25,6 +25,12 @@ pub(super) enum Change {
 }
 
 impl Standing {
+    pub fn excuse(&mut self, excuse: String) {
+        if !self.excuses.contains(&excuse) {
+            self.excuses.push(excuse);
+        }
+    }
+
     /// The accepted claims, each with its engine.
     pub fn claims(&self) -> impl Iterator<Item = (Claim, &'static str)> {
         let decided = self.decided.iter().map(|(verdict, by)| (Claim::Decided(verdict.clone()), by.engine));

@@ -2,10 +2,11 @@
 //!
 //! A task lives as long as an entrant, a child or a replay refers to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::discriminant;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use petrace_config::Entry;
 use petrace_contract::{Carry, Derivation, Fact, Hint, Lift, Technique};
 use petrace_model::{Claim, Net, Query, Question, QuestionId};
 use petrace_strategies::{Features, classify};
@@ -33,7 +34,11 @@ pub(super) struct Task {
     /// Those of every derivation from the root to here.
     pub techniques: Vec<Technique>,
     hints: Mutex<Vec<Hint>>,
+    spent: Mutex<Vec<SpentJob>>,
 }
+
+/// A job that has ended in vain at some cost, with the questions that it left open.
+type SpentJob = (Entry, BTreeSet<QuestionId>);
 
 pub(super) struct Origin {
     pub parent: Arc<Task>,
@@ -76,6 +81,7 @@ impl Task {
             origin: None,
             techniques,
             hints: Mutex::default(),
+            spent: Mutex::default(),
         })
     }
 
@@ -91,13 +97,21 @@ impl Task {
             }),
             queries: questions.into_iter().map(|each| (each.question.id, each.question.query)).collect(),
             hints: Mutex::default(),
+            spent: Mutex::default(),
         })
     }
 
     /// Other questions about this task's net, whose answers go no further.
     pub fn beside(&self, queries: BTreeMap<QuestionId, Query>) -> Arc<Self> {
         let (subject, techniques) = (self.subject.clone(), self.techniques.clone());
-        Arc::new(Self { subject, queries, origin: None, techniques, hints: Mutex::default() })
+        Arc::new(Self {
+            subject,
+            queries,
+            origin: None,
+            techniques,
+            hints: Mutex::default(),
+            spent: Mutex::default(),
+        })
     }
 
     /// The derivations from this task up to the root.
@@ -128,6 +142,10 @@ impl Task {
     pub fn features(&self) -> Features {
         let abstraction = !self.queries.keys().any(|&question| self.is_exact(question));
         Features { abstraction, ..self.subject.known().features.clone() }
+    }
+
+    pub fn spent(&self) -> MutexGuard<'_, Vec<SpentJob>> {
+        lock(&self.spent)
     }
 
     pub fn hints(&self) -> Vec<Hint> {

@@ -46,12 +46,13 @@ impl Race<'_> {
 
     fn fill(&mut self, pool: Site, cores: usize, now: Instant) {
         let profile = &self.terms.planner.profile;
-        let (first_turn, longest_turn) = (profile.first_turn, profile.longest_turn.max(profile.first_turn));
+        let limit = self.terms.deadline - self.terms.started;
+        let (first_turn, longest_turn) = (profile.first_turn, profile.longest_turn_within(limit));
         let running = self.entrants.values().filter(|each| matches!(each.state, State::Running { .. }));
         let busy: usize = running.filter(|each| self.core_pool(each.site) == pool).map(|it| it.cores).sum();
         let mut free_cores = cores.saturating_sub(busy);
         while free_cores > 0
-            && let Some((id, site)) = self.least_served(pool, first_turn)
+            && let Some((id, site)) = self.least_served(pool, first_turn).or_else(|| self.enter_a_spare(pool))
         {
             if let Err(error) = self.launch(id, site) {
                 self.relocate(id, &error.to_string());
@@ -82,6 +83,10 @@ impl Race<'_> {
                 State::Waiting if entrant.leads && entrant.used.is_zero() => return Some(0.0),
                 State::Waiting => entrant.used,
                 State::Running { until, .. } if entrant.cores < entrant.entry.engine.cores => {
+                    // An outside engine cannot be told to make do with fewer.
+                    if self.outside_engine(entrant.entry.engine.name).is_some() {
+                        return Some(-1.0);
+                    }
                     entrant.time_spent(until)
                 }
                 _ => return None,
@@ -119,7 +124,8 @@ impl Race<'_> {
         };
         entrant.site = site;
         let (engine, inbox) = (entrant.entry.engine.name, self.inbox.clone());
-        let route = Route { launcher: self.launcher(site), outside: false };
+        let commission = self.commission(engine);
+        let route = Route { launcher: self.launcher(site), outside: commission.is_some() };
         let notify = move |event| _ = inbox.send(Message::Worker(id, event));
         let process = Process::spawn(&self.terms.worker, route, engine, notify)?;
         let memory = self.memory_for_an_engine(site);
@@ -147,7 +153,13 @@ impl Race<'_> {
         let facts = task.subject.known().facts.clone();
         entrant.started_with = (entrant.questions.len(), facts.len());
         process.send(task.subject.frame.clone());
-        process.send(Frame::of(&Assignment { engine: engine.to_owned(), settings, questions, facts }));
+        process.send(Frame::of(&Assignment {
+            engine: engine.to_owned(),
+            settings,
+            questions,
+            facts,
+            commission,
+        }));
 
         for &question in &entrant.questions {
             let halves = self.standings[question]

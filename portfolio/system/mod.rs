@@ -113,6 +113,12 @@ impl System {
         }
     }
 
+    /// The resident bytes of this process and of all below it, as far as the system tells.
+    pub fn resident_memory_with_descendants(self) -> u64 {
+        let all = self.descendants().into_iter().chain([Pid::this()]);
+        all.filter_map(|process| self.resident_memory(process)).sum()
+    }
+
     /// Whether a worker must report its own memory, because its parent cannot see it.
     pub fn hides_memory(self) -> bool {
         self == Self::Posix

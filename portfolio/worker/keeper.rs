@@ -4,7 +4,9 @@
 //! below it, is the child of a keeper that never stops. The keeper passes frames on, stops and continues its
 //! whole tree by message, and kills that tree when its input closes.
 
+use std::fs::Permissions;
 use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
@@ -12,6 +14,7 @@ use std::thread;
 
 use nix::sys::signal::{SigSet, Signal, killpg};
 use nix::unistd::Pid;
+use tempfile::TempDir;
 
 use super::outbox::Outbox;
 use super::protocol::{Duty, Ending, Frame, GREETING, Notice, Report};
@@ -21,6 +24,8 @@ use crate::system::{System, Tree};
 struct Ward {
     child: Child,
     tree: Tree,
+    /// The folder of an outside engine.
+    scratch: Option<TempDir>,
     /// Until then it is not stopped, since it could outlive a keeper that is killed.
     is_tied: bool,
     paused: bool,
@@ -32,12 +37,20 @@ struct Keeper {
     outbox: Outbox,
 }
 
-pub(super) fn keep(input: &mut impl Read, outbox: &Outbox, _outside: bool) -> ! {
+pub(super) fn keep(input: &mut impl Read, outbox: &Outbox, outside: bool) -> ! {
+    _ = farewells().thread_block();
+    // Should somebody else have stopped it, it must wake to see that its input has closed.
+    System::current().on_parents_death(Signal::SIGCONT);
+    let scratch = outside.then(scratch_folder).transpose().unwrap_or_else(|error| {
+        let base = std::env::temp_dir();
+        outbox.end(Ending::Failed(format!("cannot make a folder for it in {base:?}: {}", error.kind())))
+    });
+    let duty = scratch.as_ref().map_or(Duty::Run { unseen: true }, |it| Duty::Host(it.path().into()));
     let (keeper, stdin, stdout) =
-        Keeper::new(outbox).unwrap_or_else(|error| outbox.end(Ending::unstarted(&error)));
+        Keeper::new(outbox, scratch).unwrap_or_else(|error| outbox.end(Ending::unstarted(&error)));
     match keeper.start_threads(stdin, stdout) {
         Ok(to_ward) => {
-            _ = to_ward.send(Frame::of(&Duty::Run { unseen: true }));
+            _ = to_ward.send(Frame::of(&duty));
             _ = keeper.pass_down(input, &to_ward);
         }
         Err(error) => outbox.send(&Report::Ended(Ending::unstarted(&error))),
@@ -45,21 +58,24 @@ pub(super) fn keep(input: &mut impl Read, outbox: &Outbox, _outside: bool) -> ! 
     keeper.finish(|_| ())
 }
 
+fn scratch_folder() -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix("petrace-").permissions(Permissions::from_mode(0o700)).tempdir()
+}
+
 /// The signals that ask a process to end.
-fn farewells() -> SigSet {
+pub(super) fn farewells() -> SigSet {
     SigSet::from_iter([Signal::SIGTERM, Signal::SIGHUP, Signal::SIGINT])
 }
 
 impl Keeper {
-    fn new(outbox: &Outbox) -> io::Result<(Self, ChildStdin, ChildStdout)> {
-        farewells().thread_block()?;
+    fn new(outbox: &Outbox, scratch: Option<TempDir>) -> io::Result<(Self, ChildStdin, ChildStdout)> {
         let system = System::current();
         let tree = Tree::below_this_process(system);
         let mut command = Command::new(system.running_image());
         command.args(std::env::args_os().skip(1)).process_group(0);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        let ward = Mutex::new(Ward { child, tree, is_tied: false, paused: false }).into();
+        let ward = Mutex::new(Ward { child, tree, scratch, is_tied: false, paused: false }).into();
         Ok((Self { ward, outbox: outbox.clone() }, stdin, stdout))
     }
 
@@ -119,6 +135,7 @@ impl Keeper {
         _ = killpg(ward.group(), Signal::SIGKILL);
         let status = ward.child.wait();
         ward.tree.kill();
+        ward.scratch = None;
         if let Ok(status) = status {
             tell(status.into_raw());
         }

@@ -2,6 +2,7 @@
 
 mod command;
 mod exit;
+mod host;
 mod keeper;
 mod outbox;
 mod process;
@@ -13,5 +14,5 @@ pub(crate) use command::Route;
 pub use command::WorkerCommand;
 pub(crate) use exit::Exit;
 pub(crate) use process::{Process, ProcessEvent};
-pub(crate) use protocol::{Assignment, Ending, Frame};
+pub(crate) use protocol::{Assignment, Commission, Ending, Frame};
 pub use serve::serve_as_worker;

@@ -11,6 +11,7 @@ use std::time::Duration;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use petrace_contract::Finding;
+use petrace_model::{QuestionId, Verdict};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdin, Command};
 use tokio::sync::{mpsc, watch};
@@ -27,6 +28,7 @@ const LONGEST_BACKLOG: usize = 1 << 22;
 
 pub(crate) enum ProcessEvent {
     Finding(Finding),
+    Opinion(QuestionId, Verdict),
     Ended(Ending),
     /// The last event: the process has been reaped.
     Exited(Exit),

@@ -5,10 +5,13 @@
 //! as something, so the header has checksums: of the encoding, and of itself.
 
 use std::io::{self, Read};
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
+use petrace_config::Program;
 use petrace_contract::{Fact, Finding, News, Settings, Stop};
-use petrace_model::Question;
+use petrace_model::{Question, QuestionId, Verdict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +27,8 @@ pub(super) enum Duty {
     Run { unseen: bool },
     /// Start another worker, and act on it for the scheduler.
     Keep { outside: bool },
+    /// Run an outside engine in this scratch folder.
+    Host(PathBuf),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -32,6 +37,15 @@ pub(crate) struct Assignment {
     pub settings: Settings,
     pub questions: Vec<Question>,
     pub facts: Vec<Fact>,
+    pub commission: Option<Commission>,
+}
+
+/// How to run an outside engine.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Commission {
+    pub program: Program,
+    /// What is left of the race.
+    pub time: Duration,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,6 +58,8 @@ pub(super) enum Notice<N = News> {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Report {
     Finding(Finding),
+    /// An outside engine's answer.
+    Opinion(QuestionId, Verdict),
     /// A sign of life, with the resident bytes. The first says that the worker is tied to its parent.
     Pulse(u64),
     Ended(Ending),
@@ -55,6 +71,8 @@ pub(super) enum Report {
 pub(crate) enum Ending {
     Returned(Result<(), Stop>),
     Panicked(String),
+    /// An outside engine crashed or could not be run, which is no fault of petrace's.
+    Failed(String),
 }
 
 /// The length in eight bytes, and then the two checksums in four each.

@@ -108,6 +108,7 @@ async fn relay_reports(
     loop {
         match read_report(stdout, group).await? {
             Report::Finding(finding) => notify(ProcessEvent::Finding(finding)),
+            Report::Opinion(question, verdict) => notify(ProcessEvent::Opinion(question, verdict)),
             Report::Ended(ending) => notify(ProcessEvent::Ended(ending)),
             Report::Gone(status) => return Err(Break::Gone(ExitStatus::from_raw(status))),
             Report::Pulse(bytes) => {

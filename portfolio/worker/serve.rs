@@ -9,9 +9,9 @@ use nix::sys::signal::{SigSet, Signal};
 use nix::unistd::Pid;
 use petrace_contract::{Finding, Link, News, Session, Stop, Task};
 
-use super::keeper;
 use super::outbox::Outbox;
 use super::protocol::{self, Assignment, Duty, Ending, GREETING, Notice, Report};
+use super::{host, keeper};
 use crate::catalogue;
 use crate::system::System;
 
@@ -53,12 +53,13 @@ fn serve() -> io::Result<()> {
             run_engine(input, &outbox)
         }
         Duty::Keep { outside } => keeper::keep(input, &outbox, outside),
+        Duty::Host(folder) => host::host(input, &outbox, folder),
     }
 }
 
 fn run_engine(input: &mut impl Read, outbox: &Outbox) -> io::Result<()> {
     let net = Arc::new(protocol::read(input)?);
-    let Assignment { engine, settings, questions, facts } = protocol::read(input)?;
+    let Assignment { engine, settings, questions, facts, .. } = protocol::read(input)?;
     let known = catalogue::engines().into_iter().find(|each| each.name == engine);
     let engine = known.ok_or_else(|| io::Error::other(format!("there is no engine {engine}")))?;
 

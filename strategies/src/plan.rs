@@ -1,8 +1,9 @@
 //! From features, questions and a profile to the engines that race.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
-use petrace_config::{Entry, Profile, Rule};
+use petrace_config::{Entry, Profile, Reinforcement, Rule};
 use petrace_contract::{Engine, Role};
 use petrace_model::{QueryKind, QuestionId};
 
@@ -35,6 +36,25 @@ pub struct Choice<'a> {
 pub struct PlannedEntry {
     pub entry: Entry,
     pub questions: BTreeSet<QuestionId>,
+    /// The age of the race at which it joins.
+    pub after: Duration,
+}
+
+impl Plan<'_> {
+    fn add(&mut self, entry: Entry, questions: &BTreeSet<QuestionId>, after: Duration) {
+        match self.entries.iter_mut().find(|planned| planned.entry.same_job(&entry)) {
+            Some(planned) => {
+                planned.entry.share = planned.entry.share.max(entry.share);
+                planned.after = planned.after.min(after);
+                planned.questions.extend(questions);
+            }
+            None => self.entries.push(PlannedEntry { entry, questions: questions.clone(), after }),
+        }
+    }
+}
+
+fn named(engine: &Engine, word: &str) -> bool {
+    engine.name == word || engine.family == word
 }
 
 impl Planner {
@@ -50,20 +70,18 @@ impl Planner {
 
         let mut plan = Plan::default();
         for (kind, questions) in by_kind {
-            let rule = self
-                .profile
-                .rules
-                .iter()
-                .find(|rule| rule.questions.contains(&kind) && features.meet(&rule.when));
+            let applies = |rule: &Rule| rule.questions.contains(&kind) && features.meet(&rule.when);
+            let suits = |engine: &Engine| self.suits(engine, features, kind);
+            let rule = self.profile.rules.iter().find(|rule| applies(rule));
             plan.choices.push(Choice { kind, rule });
-            for entry in self.entries(rule, |engine| self.suits(engine, features, kind)) {
-                match plan.entries.iter_mut().find(|planned| planned.entry.same_job(&entry)) {
-                    Some(planned) => {
-                        planned.entry.share = planned.entry.share.max(entry.share);
-                        planned.questions.extend(&questions);
-                    }
-                    None => plan.entries.push(PlannedEntry { entry, questions: questions.clone() }),
-                }
+            self.entries(rule, suits)
+                .into_iter()
+                .for_each(|entry| plan.add(entry, &questions, Duration::ZERO));
+
+            for Reinforcement { rule, after } in &self.profile.reinforcements {
+                let joins = |engine: &Engine| applies(rule) && suits(engine) && self.is_selected(engine);
+                let entries = rule.entries.iter().filter(|entry| joins(&entry.engine));
+                entries.for_each(|entry| plan.add(entry.clone(), &questions, *after));
             }
         }
         plan
@@ -77,11 +95,8 @@ impl Planner {
         if self.selection.is_empty() {
             return entries;
         }
-        let named = |engine: &Engine, word: &str| engine.name == word || engine.family == word;
         let translates = |engine: &Engine| engine.role == Role::Translator;
-        entries.retain(|entry| {
-            translates(&entry.engine) || self.selection.iter().any(|word| named(&entry.engine, word))
-        });
+        entries.retain(|entry| translates(&entry.engine) || self.is_selected(&entry.engine));
 
         let mut ensure = |wanted: &dyn Fn(&Engine) -> bool| {
             if !entries.iter().any(|entry| wanted(&entry.engine)) {
@@ -92,6 +107,10 @@ impl Planner {
         self.selection.iter().for_each(|word| ensure(&|engine| named(engine, word)));
         ensure(&translates);
         entries
+    }
+
+    fn is_selected(&self, engine: &Engine) -> bool {
+        self.selection.is_empty() || self.selection.iter().any(|word| named(engine, word))
     }
 
     /// Whether the engine is sound for this net and question.

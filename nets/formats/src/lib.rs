@@ -4,6 +4,7 @@
 mod container;
 mod diagnostic;
 pub mod draw;
+mod examination;
 mod foreign;
 mod helena;
 mod listing;
@@ -17,6 +18,7 @@ pub mod write;
 mod xml;
 
 pub use diagnostic::{Diagnostic, suggest};
+pub use examination::Examination;
 pub use listing::*;
 pub use model::*;
 pub use properties::*;

@@ -3,6 +3,7 @@
 mod dot;
 mod encoding;
 mod identifiers;
+mod instance;
 mod lola;
 mod losses;
 mod pnml;
@@ -10,6 +11,7 @@ mod spelling;
 mod symmetric;
 mod tina;
 
+pub use instance::{AnswerKey, Instance};
 pub use losses::Loss;
 pub use spelling::{Language, keywords, spell};
 

@@ -3,6 +3,7 @@
 mod containers;
 mod contest;
 mod dialects;
+mod instances;
 mod pictures;
 mod projects;
 mod pt;
