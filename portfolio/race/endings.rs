@@ -83,7 +83,8 @@ impl Race<'_> {
         if was_costly && !entrant.is_spare {
             entrant.task.spent().push((entrant.entry.clone(), entrant.questions.clone()));
         }
-        self.drop_out(id, &stop.map_or("it could not decide this".to_owned(), |stop| stop.to_string()));
+        self.review_spares(id, stop.as_ref());
+        self.see_off(id, &stop.map_or("it could not decide this".to_owned(), |stop| stop.to_string()));
     }
 
     pub(super) fn disqualify(&mut self, id: EntrantId, engine: &str, offence: &str) {
@@ -91,11 +92,15 @@ impl Race<'_> {
         self.drop_out(id, "it failed");
     }
 
+    /// The entrant leaves by some accident.
     pub(super) fn drop_out(&mut self, id: EntrantId, why: &str) {
+        self.review_spares(id, None);
+        self.see_off(id, why);
+    }
+
+    fn see_off(&mut self, id: EntrantId, why: &str) {
         self.excuse(id, why);
-        let Some(entrant) = self.entrants.get_mut(&id) else { return };
-        self.no_more_spares.extend(entrant.is_spare.then_some(entrant.entry.engine.name));
-        entrant.dismiss();
+        self.entrants.entry(id).and_modify(|entrant| entrant.dismiss());
     }
 
     /// Notes why the entrant leaves its questions open, in case they stay so.

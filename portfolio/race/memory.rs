@@ -26,6 +26,17 @@ impl Race<'_> {
         usize::try_from(self.memory_at(site) / 4 * 3).unwrap_or(usize::MAX)
     }
 
+    /// What a spare copy may plan to use, so that one on each core would fit.
+    pub(super) fn memory_for_a_copy(&self, site: Site) -> usize {
+        let cores = self.core_pools().into_iter().find(|pool| pool.0 == self.core_pool(site));
+        self.memory_for_an_engine(site) / cores.map_or(1, |pool| pool.1)
+    }
+
+    pub(super) fn has_room_for_a_copy(&self, site: Site) -> bool {
+        let (pool, needed) = (self.memory_pool(site), self.memory_for_a_copy(site) as u64 / 4);
+        self.memory_in(pool, |entrant| entrant.resident) + needed <= self.usable_memory(pool)
+    }
+
     fn usable_memory(&self, pool: Site) -> u64 {
         (self.memory_at(pool) as f64 * USABLE_SHARE) as u64
     }
@@ -84,8 +95,11 @@ impl Race<'_> {
             self.entrants.iter().filter(|(_, it)| it.state == State::Evicted && it.process.is_none());
         for (id, site, needed) in evicted.map(|(&id, it)| (id, it.site, it.reserved)).collect_vec() {
             let pool = self.memory_pool(site);
-            let claimed =
-                |it: &Entrant| if it.is_racing() { it.resident.max(it.reserved) } else { it.resident };
+            let claimed = |entrant: &Entrant| match entrant.is_racing() {
+                _ if entrant.is_spare => 0,
+                true => entrant.resident.max(entrant.reserved),
+                false => entrant.resident,
+            };
             if self.memory_in(pool, claimed) + needed <= self.usable_memory(pool) {
                 self.entrants.entry(id).and_modify(|entrant| entrant.state = State::Waiting);
             }

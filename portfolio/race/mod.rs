@@ -131,8 +131,7 @@ struct Race<'a> {
     /// The bytes that this process held when last measured.
     own_memory: u64,
     opinions: outside::Opinions,
-    /// The engines of which a copy has come to nothing.
-    no_more_spares: BTreeSet<&'static str>,
+    spares: spares::Spares,
     /// Each is given once.
     warnings: BTreeSet<String>,
     /// Where a worker could not be started.
@@ -169,7 +168,7 @@ pub(crate) async fn run(
         errands: 0,
         own_memory: 0,
         opinions: outside::Opinions::default(),
-        no_more_spares: BTreeSet::new(),
+        spares: spares::Spares::default(),
         warnings: BTreeSet::new(),
         failed_sites: BTreeSet::new(),
     };
@@ -213,9 +212,10 @@ pub(crate) async fn run(
     };
     _ = timeout(LONGEST_WAIT_FOR_THE_DEAD, burial).await;
     let turns = std::mem::take(&mut race.timeline.turns);
+    let spares = std::mem::take(&mut race.spares);
     drop(race);
     // Freeing a large net takes long too.
-    background::detach(move || drop((tasks, messages)));
+    background::detach(move || drop((tasks, spares, messages)));
     turns
 }
 
@@ -229,11 +229,18 @@ impl Race<'_> {
         }
         self.entrants.retain(|_, entrant| entrant.state != State::Out || entrant.process.is_some());
         self.readmit_the_evicted();
-        self.wake_the_resting(!self.entrants.values().any(Entrant::is_racing));
+        self.wake_the_resting(self.lacks_work());
         self.call_cases();
         self.deal_turns();
         self.errands > 0
             || self.entrants.values().any(|entrant| entrant.is_racing() || entrant.process.is_some())
+    }
+
+    /// Whether nobody is racing, or a core has only a copy to run.
+    fn lacks_work(&self) -> bool {
+        let runs_as_a_copy =
+            |entrant: &Entrant| entrant.is_spare && matches!(entrant.state, State::Running { .. });
+        !self.entrants.values().any(Entrant::is_racing) || self.entrants.values().any(runs_as_a_copy)
     }
 
     fn run_errand(&mut self, errand: impl FnOnce() -> Message + Send + 'static) {

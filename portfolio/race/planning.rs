@@ -235,7 +235,7 @@ impl Race<'_> {
     }
 
     /// As questions close, fewer places matter and reductions go further; facts help them too. With
-    /// `impatient`, nobody else is racing, so there is no point in resting on.
+    /// `impatient`, a core has nothing better to do, so there is no point in resting on.
     pub(super) fn wake_the_resting(&mut self, impatient: bool) {
         let now = Instant::now();
         for entrant in self.entrants.values_mut().filter(|entrant| entrant.process.is_none()) {

@@ -127,8 +127,7 @@ impl Race<'_> {
         let (age, last) = (self.terms.started.elapsed(), self.subquestions.last_entry);
         let is_due =
             age >= (last + last / 2).max(self.terms.planner.profile.first_turn * TURNS_BEFORE_ASKING);
-        let is_idle = !self.entrants.values().any(Entrant::is_racing);
-        if self.errands == 0 && (is_due || is_idle) && !self.subquestions.waiting.is_empty() {
+        if self.errands == 0 && (is_due || self.lacks_work()) && !self.subquestions.waiting.is_empty() {
             self.subquestions.last_entry = age;
             self.enter_subquestions();
         }

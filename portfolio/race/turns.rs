@@ -123,12 +123,12 @@ impl Race<'_> {
             return Ok(());
         };
         entrant.site = site;
-        let (engine, inbox) = (entrant.entry.engine.name, self.inbox.clone());
+        let (engine, is_spare, inbox) = (entrant.entry.engine.name, entrant.is_spare, self.inbox.clone());
         let commission = self.commission(engine);
         let route = Route { launcher: self.launcher(site), outside: commission.is_some() };
         let notify = move |event| _ = inbox.send(Message::Worker(id, event));
         let process = Process::spawn(&self.terms.worker, route, engine, notify)?;
-        let memory = self.memory_for_an_engine(site);
+        let memory = if is_spare { self.memory_for_a_copy(site) } else { self.memory_for_an_engine(site) };
         let Some(entrant) = self.entrants.get_mut(&id) else { return Ok(()) };
         let process = entrant.process.insert(process);
         tracing::debug!(

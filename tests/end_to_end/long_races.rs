@@ -66,3 +66,15 @@ fn a_worker_that_was_crowded_out_comes_back_when_there_is_room() {
     let run = finish(&folder, race);
     assert_eq!(run.status, 1, "{}", run.stderr);
 }
+
+#[test]
+fn copies_go_on_where_the_original_has_filled_the_memory() {
+    let script = "[ -e \"$MARK/full\" ] && exec echo FORMULA ReachabilityDeadlock TRUE; \
+                  touch \"$MARK/full\"; ulimit -v 4000000; exec tail /dev/zero";
+    for (spares, status) in [("", 3), ("'tool'", 1)] {
+        let tool = outside("tool", script, "trusted = true");
+        let folder = folder(&format!("longest-turn = '1ms'\nspares = [{spares}]\n{tool}"));
+        let run = finish(&folder, start(&folder, "counter.pnml", &["--jobs", "1", "--memory", "100M"]));
+        assert_eq!(run.status, status, "{}", run.stdout);
+    }
+}

@@ -107,3 +107,9 @@ fn a_favourite_goes_first_in_the_rules_that_are_extended() {
     let (_, engines) = plan(&folder, &["mutex.pnml"]);
     assert!(engines.starts_with("state-equation walk "), "{engines}");
 }
+
+#[test]
+fn a_profile_of_version_1_still_reads() {
+    let folder = Folder::new().with("mine.toml", include_str!("profile-1.toml"));
+    assert_eq!(plan(&folder, &["mutex.pnml"]), ("small".into(), "search pdr reduce mine".into()));
+}
