@@ -1,4 +1,4 @@
-//! Every engine there is. Nothing else in the portfolio names a family.
+//! Every engine that a profile can enter. Nothing else in the portfolio names a family.
 
 use petrace_contract::Engine;
 

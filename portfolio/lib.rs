@@ -18,6 +18,7 @@
 
 #![warn(missing_docs)]
 
+mod assurance;
 mod background;
 mod catalogue;
 mod checked;

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use petrace_formats::{Diagnostic, Logic, Site};
 use petrace_model::{Condition, Fairness, FairnessKind, Query};
 
+use crate::assurance::Assured;
 use crate::explain::{Detail, Explainer, advice};
 use crate::health::Findings;
 use crate::problem::Problem;
@@ -106,6 +107,7 @@ impl Narrator {
         outcome
             .explanation
             .extend(closure.decided.iter().flat_map(|(verdict, _)| self.explainer.proof(query, verdict)));
+        outcome.assured = Assured::of(&problem, &outcome, Some(&closure));
         Some(outcome)
     }
 

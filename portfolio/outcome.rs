@@ -45,6 +45,7 @@ pub struct Outcome {
     pub explanation: Vec<String>,
     /// Different runs that show the same, if more than one was asked for.
     pub other_traces: Vec<Trace>,
+    pub(crate) assured: crate::assurance::Assured,
     pub(crate) techniques: Vec<Technique>,
     /// Whether it comes from the health check.
     pub(crate) is_finding: bool,
@@ -134,6 +135,7 @@ impl Outcome {
             summary: format!("{name} is unknown"),
             explanation: Vec::new(),
             other_traces: Vec::new(),
+            assured: Default::default(),
             techniques: Vec::new(),
             is_finding: false,
             query: None,

@@ -8,8 +8,9 @@ use petrace_formats::{
 };
 use petrace_model::{Condition, Measure, Query, Question, QuestionId};
 
+use crate::assurance::Wishes;
 use crate::health::{Checkup, Steward};
-use crate::race::Brief;
+use crate::race::{Brief, Demands};
 use crate::{Input, InputError, Request, Trace};
 
 /// What a request asks of its net.
@@ -46,6 +47,8 @@ pub(crate) struct Problem {
     pub checkup: Option<Checkup>,
     /// Whether the user's properties came with fairness assumptions.
     pub assumes_fairness: bool,
+    pub wishes: Wishes,
+    pub demands: Demands,
 }
 
 impl Problem {
@@ -77,9 +80,14 @@ impl Problem {
                 .properties
                 .extend(questions.iter().map(|&(name, asked)| asked.property(name, &model))),
         }
+        let as_read = request.wishes.certificates.then(|| model.net.clone());
         let checkup =
             wants_health.then(|| Checkup::new(&mut model, &declared, declared.properties.len().into()));
+        let properties = declared.properties.iter().enumerate().map(|(id, it)| (id.into(), it.query.clone()));
+        let assured = properties.chain(checkup.iter().flat_map(Checkup::headlines));
         Ok(Self {
+            wishes: request.wishes,
+            demands: request.wishes.demands(as_read.filter(|net| *net == model.net), assured),
             source: net.0.clone(),
             property_sources,
             model,
@@ -105,6 +113,7 @@ impl Problem {
             questions: self.questions(),
             dormant: self.checkup.iter().flat_map(Checkup::dormant).collect(),
             shown: Vec::new(),
+            demands: self.demands.clone(),
             steward: Box::new(move |closure| {
                 let health = steward.as_mut().zip(problem.checkup.as_ref());
                 health.map(|(steward, checkup)| steward.orders(checkup, closure)).unwrap_or_default()

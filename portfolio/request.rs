@@ -32,6 +32,7 @@ pub struct Request {
     pub(crate) health: bool,
     /// Whether the queries in the net's file are asked even if there are other properties.
     pub(crate) also_embedded: bool,
+    pub(crate) wishes: crate::assurance::Wishes,
     time: Duration,
     memory: Option<u64>,
     jobs: Option<NonZeroUsize>,
@@ -64,6 +65,7 @@ impl Request {
             suspects: Vec::new(),
             health: false,
             also_embedded: false,
+            wishes: Default::default(),
             time,
             memory: None,
             jobs: None,

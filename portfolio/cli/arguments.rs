@@ -31,6 +31,8 @@ const EXIT_STATUS: &str = "Exit status: 0 everything holds, 1 something is viola
 pub(super) enum Command {
     /// Decide properties; with none, run the health check
     Check(super::check::Arguments),
+    /// Check certificates against a net, and print what each proves
+    Certify(super::certify::Arguments),
     /// Count states, edges and dead markings, and find the most tokens in a place and in a marking
     States(super::states::Arguments),
     /// Fire transitions by hand, at random, or from a saved trace

@@ -7,7 +7,8 @@ use super::arguments::{Files, RaceOptions};
 use super::console::Console;
 use super::prose::Printer;
 use super::status::Status;
-use super::{files, json, junit, output, sarif};
+use super::{certificates, files, json, junit, output, sarif};
+use crate::assurance::Wishes;
 use crate::{InputError, Outcome, Severity, report};
 
 #[derive(clap::Args)]
@@ -23,6 +24,12 @@ pub(super) struct Arguments {
     /// Write a self-contained HTML page with the net, its traces and the race
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Write a certificate of each verdict into this folder, for `petrace certify`
+    #[arg(long, value_name = "DIR")]
+    certificates: Option<PathBuf>,
+    /// Wait for a second family of engines to give each verdict too
+    #[arg(long)]
+    cross_check: bool,
     /// How to print the results
     #[arg(long, default_value = "text", conflicts_with = "json")]
     pub format: Format,
@@ -47,6 +54,8 @@ pub(super) fn run(console: &mut Console, arguments: &Arguments) -> Result<(), In
         console.refuse(&error);
         Vec::new()
     });
+    let folder = arguments.certificates.as_deref().filter(|_| !requests.is_empty());
+    let mut folder = folder.map(certificates::Folder::create).transpose()?;
     let several = requests.len() > 1;
     let (mut results, mut checks) = (Vec::new(), Vec::new());
     for mut request in requests {
@@ -56,11 +65,13 @@ pub(super) fn run(console: &mut Console, arguments: &Arguments) -> Result<(), In
         if several && format == Format::Text {
             console.say(&format!("{}:", request.net.name()));
         }
+        request.wishes = Wishes { certificates: folder.is_some(), cross_check: arguments.cross_check };
         request.detail.work *= if stable { 20 } else { 1 };
         let (mut printer, mut outcomes, mut held) =
             (Printer::new(format == Format::Text, stable), Vec::new(), Vec::new());
         let raced = console.race_whole(request.traces(traces.get()), |console, mut outcome| {
             console.note(Status::of_outcome(&outcome));
+            folder.iter_mut().for_each(|folder| folder.keep(console, &mut outcome));
             if stable {
                 forget_the_race(&mut outcome);
             }
@@ -75,6 +86,9 @@ pub(super) fn run(console: &mut Console, arguments: &Arguments) -> Result<(), In
         held.sort_by_key(|outcome| (outcome.is_finding.then_some(outcome.severity), outcome.index));
         held.iter().for_each(|outcome| printer.print(console, outcome));
         outcomes.sort_by_key(|outcome| outcome.index);
+        for tally in certificates::tallies(&outcomes).iter().filter(|_| format == Format::Text) {
+            console.say_tagged("note", anstyle::Style::new().bold(), tally);
+        }
         match raced {
             Ok(checked) => {
                 let model = checked.as_ref().map(|checked| &checked.problem.model);
@@ -107,6 +121,7 @@ pub(super) fn run(console: &mut Console, arguments: &Arguments) -> Result<(), In
 /// Drops whatever depends on which engine was the quicker.
 fn forget_the_race(outcome: &mut Outcome) {
     (outcome.engine, outcome.seconds) = (None, 0.0);
+    outcome.assured.forget_the_race();
     outcome.reason = match outcome.verdict {
         crate::Verdict::Unknown => outcome.reason.split(" (").next().unwrap_or_default().to_owned(),
         _ => outcome.summary.clone(),

@@ -65,6 +65,7 @@ pub(crate) fn outcome(outcome: &Outcome, model: Option<&Model>, stable: bool) ->
             result["bounds"][words.place(*place)] = bound.to_string().into();
         }
     }
+    super::certificates::add_to_json(&mut result, &outcome.assured);
     if let Some(run) = &outcome.trace {
         result["trace"] = trace(run, &outcome.unbounded_places);
     }

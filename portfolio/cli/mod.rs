@@ -2,6 +2,8 @@
 
 mod arguments;
 mod batch;
+mod certificates;
+mod certify;
 mod check;
 mod console;
 mod convert;
@@ -46,6 +48,7 @@ pub fn command_line() -> ExitCode {
     let face: Box<dyn FnOnce(&mut Console) -> _> = match command {
         Command::Worker { .. } => crate::serve_as_worker(),
         Command::Check(arguments) => Box::new(move |console| check::run(console, &arguments)),
+        Command::Certify(arguments) => Box::new(move |console| certify::run(console, &arguments)),
         Command::Batch(arguments) => Box::new(move |console| batch::run(console, &arguments)),
         Command::BatchRun => return batch::serve_run(),
         Command::BatchJob { array, index } => Box::new(move |_| batch::serve_job(&array, index)),

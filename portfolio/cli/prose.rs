@@ -105,6 +105,7 @@ pub(crate) fn details(outcome: &Outcome) -> Vec<String> {
         lines.push("Or:".to_owned());
         lines.extend(trace(other, &[]));
     }
+    lines.extend(outcome.assured.sentences());
     lines
 }
 

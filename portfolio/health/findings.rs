@@ -6,6 +6,7 @@ use petrace_model::{self as model, QuestionId, Replayed};
 
 use super::steward::OUT_OF_GRACE;
 use super::{Checkup, Series, Shape, Tolerant, soundness};
+use crate::assurance::Assured;
 use crate::explain::{Explainer, advice};
 use crate::race::Closure;
 use crate::words::Words;
@@ -24,7 +25,27 @@ pub(super) enum Finding {
     Bounds,
 }
 
+impl Checkup {
+    /// The questions that each decide a finding alone.
+    pub fn headlines(&self) -> impl Iterator<Item = (QuestionId, model::Query)> {
+        use Finding::*;
+        let findings = [Deadlock, Growth, DeadTransitions, Liveness, Reversibility].into_iter();
+        findings.filter_map(|finding| finding.question(self)).map(|id| (id, self.query(id).clone()))
+    }
+}
+
 impl Finding {
+    fn question(self, checkup: &Checkup) -> Option<QuestionId> {
+        match self {
+            Self::Deadlock => Some(checkup.never_stuck.required),
+            Self::Growth => Some(checkup.bounded),
+            Self::DeadTransitions => Some(checkup.all_fire),
+            Self::Liveness => Some(checkup.live),
+            Self::Reversibility => Some(checkup.reversible),
+            Self::Soundness | Self::NearlyWorkflow | Self::Bounds => None,
+        }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Deadlock => "no_deadlock",
@@ -91,13 +112,15 @@ impl Findings {
             } else if self.is_complete(checkup, finding) {
                 let words = Words::new(&problem.model);
                 let mut desk = Desk { checkup, words, explainer, made: &self.made, closures: &self.closures };
-                let outcome = Outcome {
+                let mut outcome = Outcome {
                     index,
                     name: finding.name().to_owned(),
                     is_finding: true,
                     ..desk.write(finding)
                 };
                 self.made.insert(finding, outcome.clone());
+                let closure = finding.question(checkup).and_then(|question| self.closures.get(&question));
+                outcome.assured = Assured::of(&problem, &outcome, closure);
                 ripe.push(outcome);
             } else if in_order {
                 break;

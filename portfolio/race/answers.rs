@@ -66,10 +66,14 @@ impl Race<'_> {
             self.disqualify(id, engine, &format!("sent a trace that the referee rejected: {complaint}"));
         }
         let Some((claim, backing)) = ruling.accepted else { return };
+        if !self.serves_its_purpose(question, &claim, &backing) {
+            return;
+        }
         match self.standings[question].accept(claim.clone(), backing) {
             Change::None => {}
             Change::Contradiction(answers) => {
-                (self.announce)(Bulletin::Contradiction(self.subquestions.sponsor(question), answers))
+                let asked = self.sequels.origin(self.subquestions.sponsor(question));
+                (self.announce)(Bulletin::Contradiction(asked, answers))
             }
             Change::Narrowed => {
                 for entrant in self.entrants.values().filter(|entrant| entrant.questions.contains(&question))
@@ -121,9 +125,12 @@ impl Race<'_> {
                 return self.close_subquestion(question, decided.map(|(verdict, _)| verdict));
             }
             let after = self.terms.started.elapsed();
-            let closure = Closure { question, after, reason, decided };
+            let closure = Closure { question, after, reason, decided, assurance: Default::default() };
+            if self.sequels.contains(question) {
+                return self.close_sequel(closure);
+            }
             self.orders.consult(&closure);
-            (self.announce)(Bulletin::Closed(closure.into()));
+            self.assure(closure);
         }
     }
 

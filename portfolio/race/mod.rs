@@ -4,6 +4,7 @@
 //! errands on other threads, whose results come back as messages.
 
 mod answers;
+mod assurance;
 mod docket;
 mod endings;
 mod entrant;
@@ -12,6 +13,7 @@ mod orders;
 mod planning;
 mod referee;
 mod restating;
+mod sequels;
 mod sites;
 mod standing;
 mod subquestions;
@@ -23,6 +25,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(crate) use assurance::{Assurance, Demands};
 use docket::Docket;
 use entrant::{Entrant, EntrantId, State};
 use index_vec::IndexVec;
@@ -76,6 +79,7 @@ pub(crate) struct Closure {
     pub after: Duration,
     pub reason: String,
     pub decided: Option<(Verdict, Backing)>,
+    pub assurance: Assurance,
 }
 
 /// The two ways in which a race is cut off.
@@ -105,6 +109,8 @@ enum Message {
     },
     /// A task is ready to be planned. Only the root has no author.
     Classified(Arc<Task>, Option<Box<Author>>),
+    /// The checker of certificates has seen an argument of this engine.
+    Appraised(EntrantId, &'static str, assurance::Appraisals),
     ErrandPanicked(String),
 }
 
@@ -120,6 +126,7 @@ struct Race<'a> {
     orders: orders::Orders,
     timeline: timeline::Timeline,
     subquestions: Subquestions,
+    sequels: sequels::Sequels,
     inbox: mpsc::UnboundedSender<Message>,
     /// How many errands have not reported back.
     errands: usize,
@@ -138,6 +145,7 @@ pub(crate) async fn run(
 ) -> Vec<Turn> {
     let standings = brief.questions.iter().map(|_| Standing::default()).collect();
     let (net, shown) = (brief.net.clone(), std::mem::take(&mut brief.shown));
+    let sequels = sequels::Sequels::new(std::mem::take(&mut brief.demands));
     let (orders, questions) = brief.open();
     let (inbox, mut messages) = mpsc::unbounded_channel();
     let trust = terms.planner.profile.trust_declared_safety;
@@ -155,6 +163,7 @@ pub(crate) async fn run(
         orders,
         timeline: timeline::Timeline::default(),
         subquestions: Subquestions::default(),
+        sequels,
         inbox,
         errands: 0,
         resident: 0,
@@ -211,6 +220,7 @@ impl Race<'_> {
     fn goes_on(&mut self) -> bool {
         self.obey();
         self.tend_subquestions();
+        self.tend_sequels();
         if self.standings.iter().all(|standing| standing.closed) {
             return false;
         }
@@ -244,6 +254,7 @@ impl Race<'_> {
                 self.orders.root.get_or_insert_with(|| task.clone());
                 self.open_task(&task, author.as_deref());
             }
+            Message::Appraised(id, engine, appraisals) => self.hear_appraisals(id, engine, appraisals),
             Message::ErrandPanicked(panic) => {
                 (self.announce)(Bulletin::EngineFault(format!("a finding could not be handled: {panic}")))
             }
@@ -258,6 +269,7 @@ impl Race<'_> {
             Finding::Fact(fact) => self.receive_fact(&task, fact),
             Finding::Derived(derivation) => self.receive_derivation(id, *derivation),
             Finding::Subquestions(question, goals) => self.receive_subquestions(id, question, goals),
+            Finding::Argument(questions, argument) => self.receive_argument(id, questions, argument),
             Finding::Progress(extent) => entrant.progress = Some(extent),
             Finding::Hint(hint) => {
                 task.keep_hint(hint.clone());

@@ -25,6 +25,7 @@ pub(crate) struct Brief {
     /// What the caller's own runs show already.
     pub shown: Vec<(QuestionId, Ruling)>,
     pub steward: Steering,
+    pub demands: super::Demands,
 }
 
 pub(crate) enum Order {

@@ -48,7 +48,7 @@ impl Race<'_> {
         for choice in &plan.choices {
             tracing::debug!("{:?}: rule {}", choice.kind, choice.rule.map_or("none", |rule| &rule.name));
         }
-        plan.entries
+        self.adapt_to_sequels(task, plan.entries)
     }
 
     /// The simplifier that derived the task, if it races there too, has nothing to add before there is news.
@@ -62,6 +62,9 @@ impl Race<'_> {
                 let facts = author.facts.unwrap_or_else(|| task.subject.known().facts.len());
                 entrant.started_with = (author.questions, facts);
                 entrant.state = State::Resting { until: self.end_of_rest(author.used) };
+            } else if let turns @ 1.. = super::sequels::turns_waited(&entrant.entry.engine) {
+                let until = Instant::now() + self.terms.planner.profile.first_turn * turns;
+                entrant.state = State::Resting { until };
             } else if leaders > 0 {
                 entrant.leads = true;
                 leaders -= 1;

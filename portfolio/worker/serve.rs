@@ -59,7 +59,8 @@ fn serve() -> io::Result<()> {
 fn run_engine(input: &mut impl Read, outbox: &Outbox) -> io::Result<()> {
     let net = Arc::new(protocol::read(input)?);
     let Assignment { engine, settings, questions, facts } = protocol::read(input)?;
-    let known = catalogue::engines().into_iter().find(|each| each.name == engine);
+    let known =
+        catalogue::engines().into_iter().chain(petrace_provers::engines()).find(|each| each.name == engine);
     let engine = known.ok_or_else(|| io::Error::other(format!("there is no engine {engine}")))?;
 
     let (to_engine, inbox) = mpsc::channel();

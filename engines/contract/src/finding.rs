@@ -16,6 +16,8 @@ pub enum Finding {
     Subquestions(QuestionId, Vec<Condition>),
     /// How far it has got, for the user: "1200000 markings".
     Progress(String),
+    /// An encoded argument for the certificates of these questions. It decides none of them.
+    Argument(Vec<QuestionId>, String),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -160,6 +160,12 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Hands in what the certificates of these questions need, which ends the work on them.
+    pub fn argue(&mut self, questions: Vec<QuestionId>, argument: String) {
+        questions.iter().for_each(|&question| self.close(question));
+        self.link.send(Finding::Argument(questions, argument));
+    }
+
     pub fn share_fact(&mut self, fact: Fact) {
         self.knowledge.learn(&fact);
         self.link.send(Finding::Fact(fact));

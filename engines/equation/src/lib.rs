@@ -8,6 +8,7 @@ mod jobs;
 mod prover;
 mod structure;
 
+pub use closure::Closure;
 use petrace_contract::{Engine, Role, Technique};
 use petrace_model::{NetFeature, QueryKind};
 

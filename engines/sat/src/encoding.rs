@@ -70,18 +70,23 @@ impl<'a> Encoding<'a> {
         self.usual_cap *= 2;
     }
 
+    /// The places whose cap is no known bound.
+    pub fn unproved_caps(&self) -> impl Iterator<Item = PlaceId> {
+        self.net.places.indices().filter(|&place| self.bounds[place] != Some(self.cap(place)))
+    }
+
     /// The markings from which a firing would pass a cap; `None` if every cap is a known bound.
     pub fn about_to_overflow(&self) -> Option<Condition> {
-        let unproved = self.net.places.indices().filter(|&place| self.bounds[place] != Some(self.cap(place)));
-        let cases = unproved.flat_map(|place| &self.by_place[place]).map(|&(transition, connection)| {
-            let cap = i128::from(self.cap(connection.place));
-            let too_full = match connection.effect() {
-                _ if connection.reset => Condition::Constant(i128::from(connection.put) > cap),
-                ..=0 => Condition::Constant(false),
-                gain => Condition::at_least(Sum::of([connection.place]), cap - gain + 1),
-            };
-            Condition::all([Condition::fireable([transition]), too_full])
-        });
+        let cases =
+            self.unproved_caps().flat_map(|place| &self.by_place[place]).map(|&(transition, connection)| {
+                let cap = i128::from(self.cap(connection.place));
+                let too_full = match connection.effect() {
+                    _ if connection.reset => Condition::Constant(i128::from(connection.put) > cap),
+                    ..=0 => Condition::Constant(false),
+                    gain => Condition::at_least(Sum::of([connection.place]), cap - gain + 1),
+                };
+                Condition::all([Condition::fireable([transition]), too_full])
+            });
         Some(Condition::any(cases)).filter(|condition| *condition != Condition::Constant(false))
     }
 

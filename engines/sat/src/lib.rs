@@ -4,9 +4,11 @@ mod bounded;
 mod campaign;
 mod encoding;
 mod induction;
+mod invariants;
 mod property_directed;
 mod unrolling;
 
+pub use invariants::{InvariantSearch, Separation};
 use petrace_contract::{Engine, Role, Technique};
 use petrace_model::NetFeature;
 use petrace_toolbox::goals;

@@ -2,7 +2,7 @@
 //!
 //! A transition moves such a set rigidly, so a cube's predecessors are again a cube, found without a solver.
 
-use petrace_model::{Condition, Marking, PlaceId, TokenGame, Tokens, TransitionId};
+use petrace_model::{Condition, Marking, PlaceId, Sum, TokenGame, Tokens, TransitionId};
 use petrace_toolbox::sat::{Literal, UnaryMarking};
 
 use crate::encoding::Encoding;
@@ -38,6 +38,13 @@ impl Limit {
 impl Cube {
     pub fn holds_initially(&self, encoding: &Encoding) -> bool {
         self.0.iter().all(|limit| limit.admits(encoding.net.places[limit.place].initial))
+    }
+
+    pub fn condition(&self) -> Condition {
+        Condition::all(self.0.iter().map(|limit| {
+            let reaches = Condition::at_least(Sum::of([limit.place]), limit.tokens.into());
+            if limit.at_least { reaches } else { !reaches }
+        }))
     }
 
     pub fn includes(&self, other: &Self) -> bool {

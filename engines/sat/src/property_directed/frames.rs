@@ -44,6 +44,7 @@ pub struct Frames {
     now: UnaryMarking,
     step: Step,
     levels: Vec<Level>,
+    pub permanent: Vec<Cube>,
     /// How often each place has occurred in a blocked cube. Those that often do are dropped last.
     activity: IndexVec<PlaceId, u32>,
 }
@@ -62,7 +63,8 @@ impl Frames {
             solver.clause(&[!initially, if value == Literal::TRUE { digit } else { !digit }]);
         }
         let levels = vec![Level { active: initially, cubes: Vec::new() }];
-        Self { solver, now, step, levels, activity: index_vec![0; encoding.net.places.len()] }
+        let activity = index_vec![0; encoding.net.places.len()];
+        Self { solver, now, step, levels, permanent: Vec::new(), activity }
     }
 
     pub fn encode(&mut self, condition: &Condition, encoding: &Encoding) -> Option<Literal> {
@@ -206,6 +208,7 @@ impl Frames {
                 let permanent: Vec<Cube> =
                     self.levels[level..].iter_mut().flat_map(|higher| higher.cubes.drain(..)).collect();
                 permanent.iter().for_each(|cube| self.exclude(cube, Literal::TRUE));
+                self.permanent.extend(permanent);
                 break;
             }
         }

@@ -53,6 +53,11 @@ impl Procedure for PropertyDirected {
 }
 
 impl PropertyDirected {
+    /// What has been excluded for good. Within the caps, no firing enters one of these from outside them all.
+    pub fn excluded(&self) -> impl Iterator<Item = Condition> {
+        self.frames.permanent.iter().map(Cube::condition)
+    }
+
     fn advance(
         &mut self,
         encoding: &Encoding,

@@ -12,6 +12,6 @@ mod state_equation;
 
 pub use invariants::{PlaceInvariant, place_bounds, place_invariants, transition_invariants};
 pub use range::Range;
-pub use simplex::Variable;
+pub use simplex::{Identity, Simplex, Status, Variable};
 pub use solver::{Atom, Literal, Outcome, Solver};
 pub use state_equation::StateEquation;

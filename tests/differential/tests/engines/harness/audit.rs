@@ -69,7 +69,7 @@ pub fn audit(
                 }
             }
             Finding::Derived(derivation) => auditor.derivation(derivation)?,
-            Finding::Hint(_) | Finding::Subquestions(..) | Finding::Progress(_) => {}
+            Finding::Hint(_) | Finding::Subquestions(..) | Finding::Progress(_) | Finding::Argument(..) => {}
         }
     }
     let closes = |(question, claim): &&(QuestionId, Claim)| match *claim {
