@@ -11,6 +11,8 @@ use petrace_contract::{Knowledge, Recipe, RecipeId};
 use petrace_model::{Connection, PlaceId, PtNet, Tokens, TransitionId, Window};
 
 pub const ANY_COUNT: Window = Window { least: 0, most: Tokens::MAX };
+const ARCS_ALWAYS_TO_SPARE: usize = 1 << 20;
+const ARCS_TO_SPARE_FOR_EACH: usize = 16;
 
 /// The changes of a place's count that may help to meet some condition.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -83,6 +85,8 @@ pub struct WorkingNet {
     pub place_count: usize,
     pub transition_count: usize,
     pub arc_count: usize,
+    /// How many more arcs new transitions may have between them, before only narrow ones are made.
+    pub arcs_to_spare: usize,
     pub has_dead_transition: bool,
     pub deadlock_free: bool,
     pub unit_safe: bool,
@@ -130,6 +134,7 @@ impl WorkingNet {
             place_count: parent.places.len(),
             transition_count: 0,
             arc_count: 0,
+            arcs_to_spare: ARCS_ALWAYS_TO_SPARE + ARCS_TO_SPARE_FOR_EACH * parent.connections().count(),
             has_dead_transition: false,
             deadlock_free: knowledge.deadlock_free,
             unit_safe: knowledge.unit_safe,
@@ -222,6 +227,7 @@ impl WorkingNet {
     /// The arcs are sorted by place.
     fn add_transition(&mut self, arcs: Vec<Connection>, recipe: Recipe) {
         let transition = self.transitions.next_idx();
+        self.arcs_to_spare = self.arcs_to_spare.saturating_sub(arcs.len());
         for (position, arc) in arcs.iter().enumerate().filter(|each| is_present(&each.1)) {
             self.places[arc.place].touching.push((transition, position));
             self.account(arc, 1);

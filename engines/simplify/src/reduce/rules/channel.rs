@@ -10,6 +10,9 @@ use crate::reduce::arcs::{composed, only_puts, only_takes};
 
 /// Fusion copies arcs, so fusing a wide transition again and again would take quadratic time.
 const MOST_ARCS_FUSED: usize = 1024;
+/// Where forks and joins alternate, as in a grid, every transition would grow that wide. So once the net has
+/// no arcs to spare, this is the limit.
+const MOST_ARCS_FUSED_LATE: usize = 8;
 /// Fusion may multiply the arcs involved by this much.
 const MOST_ARC_GROWTH: usize = 4;
 
@@ -70,11 +73,12 @@ pub fn fusions(
     net: &WorkingNet,
     pairs: &[(Producer, TransitionId)],
 ) -> Option<Vec<(Vec<Connection>, Recipe)>> {
-    let width = |transition| net.arcs(transition).take(MOST_ARCS_FUSED).count();
+    let too_wide = if net.arcs_to_spare > 0 { MOST_ARCS_FUSED } else { MOST_ARCS_FUSED_LATE };
+    let width = |transition| net.arcs(transition).take(too_wide).count();
     let involved = || pairs.iter().flat_map(|&((first, _), second)| [first, second]);
     let before: Vec<usize> = involved().sorted_unstable().dedup().map(width).collect();
     let after: usize = involved().map(width).sum();
-    if before.contains(&MOST_ARCS_FUSED) || after > MOST_ARC_GROWTH * before.iter().sum::<usize>() {
+    if before.contains(&too_wide) || after > MOST_ARC_GROWTH * before.iter().sum::<usize>() {
         return None;
     }
     let fusion = |&((first, times), second): &(Producer, TransitionId)| {
