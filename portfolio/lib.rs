@@ -36,6 +36,7 @@ mod race;
 mod recheck;
 mod report;
 mod request;
+mod saved_trace;
 mod system;
 mod trace;
 mod words;

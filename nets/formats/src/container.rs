@@ -8,8 +8,12 @@ use crate::{Diagnostic, Result};
 
 /// The net in a contest instance's folder or archive.
 pub const MODEL: &str = "model.pnml";
-/// A small file must not be able to fill the memory.
-const MOST_UNPACKED: u64 = 1 << 30;
+/// So that the nodes of any net can be numbered in 32 bits, and an endless stream ends.
+pub const LARGEST_FILE: u64 = 4 << 30;
+/// A small file must not be able to fill the memory: it may unpack to this much, or more if it is packed no
+/// tighter than nets are.
+const ALWAYS_UNPACKED: u64 = 1 << 30;
+const TIGHTEST_PACKING: u64 = 100;
 const TAR_HEADER: u64 = 512;
 const ADD_MEMBER: &str = "put that file and the net, as model.pnml, into a folder of their own";
 
@@ -17,10 +21,11 @@ const ADD_MEMBER: &str = "put that file and the net, as model.pnml, into a folde
 pub fn unpack(name: String, bytes: Vec<u8>, member: &str) -> Result<(String, Vec<u8>)> {
     let found = match &bytes[..] {
         [0x1f, 0x8b, ..] => {
-            let mut stream = MultiGzDecoder::new(&bytes[..]).take(MOST_UNPACKED + 1);
+            let most = (bytes.len() as u64 * TIGHTEST_PACKING).clamp(ALWAYS_UNPACKED, LARGEST_FILE);
+            let mut stream = MultiGzDecoder::new(&bytes[..]).take(most + 1);
             let found = contents(&mut stream, member);
             if stream.limit() == 0 {
-                let message = format!("this unpacks to more than {} GiB", MOST_UNPACKED >> 30);
+                let message = format!("this unpacks to more than {} GiB", most >> 30);
                 return Err(Diagnostic::new(&name, &message, "unpack it yourself, and name the net inside"));
             }
             found

@@ -1,13 +1,15 @@
 //! A file's name and its decoded text.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use quick_xml::encoding::{DetectedEncoding, detect_encoding};
 use quick_xml::events::Event;
 
+use crate::container::LARGEST_FILE;
 use crate::xml::Cursor;
 use crate::{Diagnostic, Result, Span, container, foreign};
 
@@ -34,8 +36,7 @@ impl Source {
     /// Reads one of the files in a contest instance's folder or archive.
     pub fn read_member(path: &Path, member: &str) -> Result<Self> {
         let (name, bytes) = if path == Path::new("-") {
-            let mut bytes = Vec::new();
-            ("<stdin>".to_owned(), std::io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+            ("<stdin>".to_owned(), read_at_most(io::stdin(), 0))
         } else if path.is_dir() {
             let file = path.join(member);
             if member != container::MODEL {
@@ -44,12 +45,17 @@ impl Source {
                 let message = format!("this is a folder, and has no {member}");
                 return Err(Diagnostic::new(&path.display().to_string(), &message, "name the net's file"));
             }
-            (file.display().to_string(), std::fs::read(file))
+            (file.display().to_string(), read_file(&file))
         } else {
-            (path.display().to_string(), std::fs::read(path))
+            (path.display().to_string(), read_file(path))
         };
         match bytes {
             Ok(bytes) => Self::decode(container::unpack(name, bytes, member)?),
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(Diagnostic::new(
+                &name,
+                &format!("this is larger than {} GiB", LARGEST_FILE >> 30),
+                "check that it is the net; if so, Tina's text format or a coloured net is far more compact",
+            )),
             Err(error) => Err(Diagnostic::new(
                 &name,
                 &format!("cannot read {name}: {error}"),
@@ -125,6 +131,23 @@ impl Source {
         // `<>` opens a formula.
         text.starts_with('<') && !text.starts_with("<>")
     }
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    read_at_most(&file, file.metadata()?.len())
+}
+
+/// The `expected` length of a pipe or a device is zero.
+fn read_at_most(stream: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if expected <= LARGEST_FILE {
+        bytes.try_reserve_exact(expected as usize)?;
+        if stream.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64 <= LARGEST_FILE {
+            return Ok(bytes);
+        }
+    }
+    Err(io::ErrorKind::FileTooLarge.into())
 }
 
 /// `None` if the declared encoding is unknown.

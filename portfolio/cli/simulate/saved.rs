@@ -2,58 +2,25 @@
 
 use std::path::Path;
 
-use itertools::Itertools;
-use petrace_formats::{Diagnostic, Model, Source, suggest};
+use petrace_formats::{Diagnostic, Model, Source};
 use petrace_model::{PumpSegment, TokenGame, Trace, Witness};
 use serde_json::{Map, Value, json};
 
 use super::Mistake;
 use super::session::{Ending, Session};
-use crate::InputError;
 use crate::cli::console::Console;
 use crate::cli::json::{self, FORMAT_VERSION};
 use crate::cli::output;
+use crate::{InputError, saved_trace};
 
 const ROUNDS_OF_THE_LAST_PUMP: u64 = 3;
-const WHAT_TO_GIVE: &str = "give the output of `petrace check --json`, or a file that `simulate` saved";
 
 pub(super) struct Saved(crate::Trace);
 
 impl Saved {
     /// `result` names one of the results of a check.
     pub fn read(path: &Path, result: Option<&str>) -> Result<Self, Diagnostic> {
-        let source = Source::read(path)?;
-        let refuse = |message: &str, help: &str| source.error(0..0, message, help);
-        let file: Value = serde_json::from_str(source.text()).map_err(|error| {
-            let line: usize =
-                source.text().split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-            let at = source.text().floor_char_boundary(line + error.column().saturating_sub(1));
-            source.error(at..at, format!("this is not JSON: {error}"), WHAT_TO_GIVE)
-        })?;
-        match file["version"].as_u64() {
-            Some(version) if version == u64::from(FORMAT_VERSION) => {}
-            Some(version) => {
-                let help =
-                    format!("this petrace reads version {FORMAT_VERSION}; use the one that wrote the file");
-                return Err(refuse(&format!("the trace is of version {version}"), &help));
-            }
-            None => return Err(refuse("this has no \"version\", so it is no trace", WHAT_TO_GIVE)),
-        }
-
-        let results = file["results"].as_array().map_or(std::slice::from_ref(&file), Vec::as_slice);
-        let traced = results.iter().filter(|each| each.get("trace").is_some()).collect_vec();
-        let names = || traced.iter().filter_map(|each| each["name"].as_str());
-        let chosen = match result {
-            _ if traced.is_empty() => Err(refuse("there is no trace in this file", WHAT_TO_GIVE)),
-            Some(name) => traced.iter().find(|each| each["name"] == name).ok_or_else(|| {
-                let otherwise = format!("those with one are: {}", names().join(", "));
-                refuse(&format!("no result named `{name}` has a trace"), &suggest(name, names(), &otherwise))
-            }),
-            None => Ok(traced.iter().find(|each| each["severity"] == "failure").unwrap_or(&traced[0])),
-        };
-        json::read_trace(&chosen?["trace"])
-            .map(Self)
-            .ok_or_else(|| refuse("the trace's steps are damaged", WHAT_TO_GIVE))
+        saved_trace::read(&Source::read(path)?, FORMAT_VERSION, result).map(Self)
     }
 
     pub fn fits(&self, model: &Model) -> bool {

@@ -49,6 +49,17 @@ fn an_archive_must_be_whole_and_hold_one_model() {
 }
 
 #[test]
+fn a_small_file_cannot_unpack_without_end() {
+    let mut header = tar::Header::new_gnu();
+    header.set_size(2 << 30);
+    header.set_path("zeros").unwrap();
+    header.set_cksum();
+    let bytes = [gzip(header.as_bytes()), gzip(&[0; 1 << 20]).repeat(1 << 10)].concat();
+    let error = Source::from_bytes("file", bytes).unwrap_err();
+    assert!(error.message().contains("more than 1 GiB"), "{error}");
+}
+
+#[test]
 fn files_of_other_kinds_are_named_and_never_taken_for_properties() {
     let cases: &[(&[u8], &str)] = &[
         (b"\x89PNG\r\n\x1a\n", "PNG"),

@@ -9,6 +9,8 @@ use crate::pnml::structure::Tree;
 
 /// Equality repeats both its sides, so nested equalities could grow exponentially.
 const MAX_COMPARED_TERMS: usize = 1 << 16;
+/// Whoever fires a transition or replays a run lists the colours of each multiset.
+const MOST_COLOURS_AT_ONCE: u128 = 1 << 24;
 
 pub fn is_multiset(tree: &Tree) -> bool {
     match tree.name() {
@@ -37,6 +39,10 @@ impl<'t> Scope<'_, 't> {
             _ => self.term(tree, expected).map(|(term, sort)| (Multiset::One(term), sort))?,
         };
         self.declarations.expect(tree, &sort, expected)?;
+        if self.declarations.net.most_colours(&multiset) > MOST_COLOURS_AT_ONCE {
+            let message = format!("this holds more than {MOST_COLOURS_AT_ONCE} colours at once");
+            return Err(tree.error(message, "make its sorts smaller, or name only the colours that it needs"));
+        }
         Ok((multiset, sort))
     }
 

@@ -23,6 +23,8 @@ use crate::{Diagnostic, Model, Recovered, Result, Source};
 
 /// Nobody reads more errors than this, and each takes time to locate.
 const MOST_ERRORS: usize = 100;
+/// Those that only follow from an earlier error are not reported, but take as long to find.
+const MOST_FAILED_STATEMENTS: usize = 300;
 
 /// Reads the text in the likelier of our dialect and LoLA's, or in the other if only that one fits.
 /// Adds its definitions to `vocabulary`.
@@ -56,11 +58,13 @@ pub fn read_tapaal(source: &Source, preferred: Logic, model: &Model) -> Result<(
 
 fn statements(mut scanner: Scanner) -> Recovered<Properties> {
     let mut all = Recovered::<Properties>::default();
-    while !scanner.at_end() && all.errors.len() < MOST_ERRORS {
+    let mut failed = 0;
+    while !scanner.at_end() && all.errors.len() < MOST_ERRORS && failed < MOST_FAILED_STATEMENTS {
         let start = scanner.start();
         (scanner.position, scanner.shadowed) = (start, None);
         let read = Parser::new(&mut scanner).statement(&mut all.value);
         let Err(error) = read.and_then(|()| end_statement(&mut scanner)) else { continue };
+        failed += 1;
         if all.errors.is_empty() || !follows_from_earlier(&error, &scanner) {
             all.errors.push(error);
         }
