@@ -9,6 +9,7 @@ mod client;
 mod completion;
 mod diagnostics;
 mod document;
+mod frames;
 mod hints;
 mod hover;
 mod markup;

@@ -1,8 +1,6 @@
 //! Messages on the standard streams, and the end of the client.
-//!
-//! The frames are read here because `lsp_server` gives up at the first bad one.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, Write};
 use std::time::Duration;
 
 use crossbeam_channel::Sender;
@@ -12,6 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Signal;
+use super::frames::read_frame;
 use crate::system::is_running;
 
 const LOOK_FOR_CLIENT_EVERY: Duration = Duration::from_secs(2);
@@ -50,23 +49,6 @@ pub(super) fn send(mut message: Value) {
 
 pub(super) fn error(code: ErrorCode, message: impl ToString) -> ResponseError {
     ResponseError { code: code as i32, message: message.to_string(), data: None }
-}
-
-/// The next body, or `None` at the end of the input. Whatever comes before a `Content-Length` is passed over,
-/// which finds the next frame after a broken one.
-fn read_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
-    let (mut length, mut line) = (None, Vec::new());
-    loop {
-        line.clear();
-        input.read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
-        let header = String::from_utf8_lossy(line.trim_ascii()).to_ascii_lowercase();
-        if let Some((_, digits)) = header.rsplit_once("content-length:") {
-            length = digits.trim().parse::<u32>().ok();
-        } else if let Some(length) = length.filter(|_| header.is_empty()) {
-            let mut body = Vec::new();
-            return input.take(length.into()).read_to_end(&mut body).ok().map(|_| body);
-        }
-    }
 }
 
 fn decode(body: &[u8]) -> Signal {

@@ -5,7 +5,9 @@
 
 mod campaign;
 mod comparison;
+mod contents;
 mod csv;
+mod expectations;
 mod instances;
 mod ledger;
 mod oracle;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::oracle;
+use super::expectations;
 use super::record::{Answer, Record};
 use crate::cli::mcc;
 
@@ -38,7 +38,7 @@ impl Answer {
         self.expected
             .as_ref()
             .zip(self.value.as_ref())
-            .is_some_and(|(expected, value)| !oracle::agree(expected, value))
+            .is_some_and(|(expected, value)| !expectations::agree(expected, value))
     }
 
     /// Whether it is decided, and not known to be wrong.
