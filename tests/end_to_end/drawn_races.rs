@@ -1,10 +1,11 @@
 //! A quick slice of the model-based tester.
 
 use crate::support::seeds;
-use crate::tester::{self, Summary, Venue};
+use crate::tester::{Campaign, Summary, Venue};
 
 fn campaign(pairs: u64, venue: Venue) -> Summary {
-    tester::run(seeds(pairs) as usize, 0, venue).unwrap_or_else(|report| panic!("{report}"))
+    let campaign = Campaign { pairs: seeds(pairs) as usize, seed: 0, first_case: 0, venue, threads: 1 };
+    campaign.run().unwrap_or_else(|report| panic!("{report}"))
 }
 
 #[test]

@@ -16,6 +16,9 @@ mod shrink;
 mod summary;
 
 use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::thread;
 
 use case::Case;
 use oracle::Oracle;
@@ -43,24 +46,50 @@ struct Failure {
     suspects: Vec<Entry>,
 }
 
-/// Draws cases until this many pairs of net and question have been decided and checked. The error is a report.
-pub fn run(pairs: usize, seed: u32, venue: Venue) -> Result<Summary, String> {
-    let campaign = move || {
-        let mut summary = Summary::default();
-        while summary.pairs < pairs {
-            let name = format!("{seed}-{}", summary.cases);
-            let case = Case::draw(&mut Rng::with_seed(u64::from(seed) << 32 | summary.cases));
-            summary.cases += 1;
-            if let Err(failure) = examine(&case, venue, &mut summary) {
-                let (case, failure) = shrink::shrink(case, failure, venue);
-                let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("tester-{name}"));
-                let (pairs, files) = (summary.pairs, save(&case, &folder));
-                return Err(format!("case {name} fails, after {pairs} pairs: {}\n{files}", failure.message));
+/// The cases of a campaign are numbered, and each is drawn from the seed and its number alone.
+#[derive(Clone, Copy)]
+pub struct Campaign {
+    /// It ends once this many pairs of net and question have been decided and checked.
+    pub pairs: usize,
+    pub seed: u32,
+    pub first_case: u32,
+    pub venue: Venue,
+    pub threads: usize,
+}
+
+impl Campaign {
+    /// The error is a report on a case that failed.
+    pub fn run(self) -> Result<Summary, String> {
+        let next_case = AtomicU32::new(self.first_case);
+        let (pairs, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let work = || {
+            let mut summary = Summary::default();
+            while pairs.load(Relaxed) < self.pairs && !has_failed.load(Relaxed) {
+                let (number, before) = (next_case.fetch_add(1, Relaxed), summary.pairs);
+                let case = Case::draw(&mut Rng::with_seed(u64::from(self.seed) << 32 | u64::from(number)));
+                if let Err(failure) = examine(&case, self.venue, &mut summary) {
+                    has_failed.store(true, Relaxed);
+                    return Err(self.report(number, pairs.load(Relaxed), case, failure));
+                }
+                pairs.fetch_add(summary.pairs - before, Relaxed);
             }
-        }
-        Ok(summary)
-    };
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(campaign).unwrap().join().unwrap()
+            Ok(summary)
+        };
+        thread::scope(|scope| {
+            let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).unwrap();
+            let threads: Vec<_> = (0..self.threads).map(start).collect();
+            threads
+                .into_iter()
+                .try_fold(Summary::default(), |all, thread| Ok(all.plus(thread.join().unwrap()?)))
+        })
+    }
+
+    fn report(self, number: u32, pairs: usize, case: Case, failure: Failure) -> String {
+        let (case, failure) = shrink::shrink(case, failure, self.venue);
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("tester-{}-{number}", self.seed));
+        let (seed, message, files) = (self.seed, failure.message, save(&case, &folder));
+        format!("case {number} of seed {seed} fails, after {pairs} pairs: {message}\n{files}")
+    }
 }
 
 fn examine(case: &Case, venue: Venue, summary: &mut Summary) -> Result<(), Failure> {

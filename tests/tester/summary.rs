@@ -15,7 +15,7 @@ use super::setup::CATALOGUE;
 
 #[derive(Default)]
 pub struct Summary {
-    pub cases: u64,
+    pub cases: u32,
     /// Of a net and a question, decided by both the race and the reference checker.
     pub pairs: usize,
     /// Questions that were decided both before and after a metamorphosis.
@@ -38,6 +38,7 @@ struct Record {
 
 impl Summary {
     pub(super) fn count(&mut self, case: &Case, expected: &Verdicts, found: &Verdicts) {
+        self.cases += 1;
         self.asked += case.queries.len();
         for (index, query) in case.queries.iter().enumerate() {
             let checked = usize::from(expected[index].is_some() && found[index].is_some());
@@ -59,6 +60,28 @@ impl Summary {
                 _ => {}
             }
         }
+    }
+
+    pub(super) fn plus(mut self, other: Self) -> Self {
+        self.cases += other.cases;
+        self.pairs += other.pairs;
+        self.metamorphic += other.metamorphic;
+        self.subquestions += other.subquestions;
+        self.asked += other.asked;
+        other.by_net.into_iter().for_each(|(kind, pairs)| *self.by_net.entry(kind).or_default() += pairs);
+        other
+            .by_question
+            .into_iter()
+            .for_each(|(kind, pairs)| *self.by_question.entry(kind).or_default() += pairs);
+        for (name, Record { runs, time, answers, facts, tasks }) in other.by_engine {
+            let record = self.by_engine.entry(name).or_default();
+            record.runs += runs;
+            record.time += time;
+            record.answers += answers;
+            record.facts += facts;
+            record.tasks += tasks;
+        }
+        self
     }
 
     /// The kinds of nets and questions of which none was checked, and the engines that never found anything.
