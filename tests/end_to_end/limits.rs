@@ -89,7 +89,12 @@ fn the_deepest_formulas_and_terms_go_through_every_stage() {
 #[test]
 fn numbers_past_their_width_are_refused_or_given_up_on() {
     let folder = Folder::new().with("over.net", "pl p (18446744073709551616)\n").with("small.net", SMALL_NET);
-    assert_refused(&folder, &["info", "over.net"], "too large");
+    let folder = folder.with("over.lola", "PLACE p; MARKING p: 18446744073709551616;");
+    let marking = "<initialMarking><text>18446744073709551616</text></initialMarking>";
+    let folder = folder.with("over.pnml", pnml(&format!("<place id='p'>{marking}</place>")));
+    for net in ["over.net", "over.lola", "over.pnml"] {
+        assert_refused(&folder, &["info", net], "too large");
+    }
     assert_refused(&folder, &["check", "small.net", "-q", "EF 2147483648 * p > q"], "too large");
     assert_refused(&folder, &["check", "small.net", "-q", "EF p > 18446744073709551616"], "too large");
 
@@ -111,6 +116,41 @@ fn a_sort_may_be_huge_but_not_be_listed() {
         &["info", "wide.pnml"],
         "too large",
     );
+}
+
+#[test]
+fn a_net_with_data_is_refused_past_each_limit() {
+    let deep = |opening, inner, closing| nested(opening, inner, closing, 20_000);
+    let each = |count: usize, write: fn(usize) -> String| (1..=count).map(write).collect::<String>();
+    let transition = |clauses: String| format!("transition t {{ in {{}} out {{}} {clauses} }}");
+    let cases = [
+        (format!("constant int c := {};", deep("(", "1", ")")), "nests more than 128 deep"),
+        (format!("constant int c := {};", deep("1 + ", "1", "")), "nests more than 128 deep"),
+        (format!("function f () -> int {}", deep("{", "return 1;", "}")), "nests more than 128 deep"),
+        ("constant int c := 9223372036854775808;".to_owned(), "63 bits"),
+        ("type v: vector [ushort, bool] of bool;".to_owned(), "65536 parts"),
+        (
+            format!("type s0: mod 2; {}", each(17, |n| format!("type s{n}: struct {{ s{} f; }};", n - 1))),
+            "16 deep",
+        ),
+        ("place p { dom: int; init: for (i in int) <(i)>; }".to_owned(), "too large when written out"),
+        (transition(format!("pick {{ {} }}", each(201, |n| format!("x{n} in bool;")))), "200 variables"),
+        (
+            "function f () -> int { while (true) {} return 1; } constant int c := f();".to_owned(),
+            "too many steps",
+        ),
+    ];
+    for (declarations, words) in cases {
+        let folder = Folder::new().with("net.lna", format!("net {{ {declarations} }}"));
+        assert_refused(&folder, &["info", "net.lna"], words);
+    }
+    for (formula, words) in
+        [(deep("not ", "true", ""), "too deep"), (nested("true <=> ", "true", "", 13), "too many")]
+    {
+        let folder = Folder::new().with("net.lna", "net { place p { dom: epsilon; } }");
+        let folder = folder.with("net.prop.lna", format!("ltl property a: {formula};"));
+        assert_refused(&folder, &["check", "net.lna", "net.prop.lna"], words);
+    }
 }
 
 #[test]

@@ -1,10 +1,7 @@
 //! An entry for each parser, shared by the fuzzer and by the test that replays `inputs/`. None may panic or hang.
 
 mod exercise;
-#[path = "../../../portfolio/saved_trace.rs"]
-mod saved_trace;
-#[path = "../../../portfolio/trace.rs"]
-mod trace;
+mod portfolio;
 
 use std::sync::LazyLock;
 
@@ -24,17 +21,26 @@ pub const TARGETS: &[Target] = &[
     ("symmetric", |bytes| net(bytes, Syntax::Xml)),
     ("tina", |bytes| net(bytes, Syntax::Tina)),
     ("lola", |bytes| net(bytes, Syntax::Lola)),
+    ("helena", |bytes| net(bytes, Syntax::Helena)),
     ("properties", properties),
+    ("helena-properties", properties),
     ("contest", contest_formulas),
     ("profile", |bytes| shown(read_profile(&text(bytes), &[ENGINE])).is_some()),
-    ("trace", saved_trace),
     ("container", container),
+    ("trace", portfolio::trace),
+    ("results", portfolio::results),
+    ("oracle", portfolio::oracle),
+    ("frames", portfolio::frames),
 ];
 
-/// What properties and traces speak of: a P/T net and a coloured one.
-static MODELS: LazyLock<[Model; 2]> = LazyLock::new(|| {
-    [include_str!("../../../examples/mutex.pnml"), include_str!("../../../examples/philosophers.pnml")]
-        .map(|net| read_net(&Source::from_text("net", net)).unwrap())
+/// What properties and traces speak of: a P/T net, a coloured one, and one with data.
+static MODELS: LazyLock<[Model; 3]> = LazyLock::new(|| {
+    [
+        include_str!("../../../examples/mutex.pnml"),
+        include_str!("../../../examples/philosophers.pnml"),
+        include_str!("../inputs/helena/seed-nodes.lna"),
+    ]
+    .map(|net| read_net(&Source::from_text("net", net)).unwrap())
 });
 
 /// With an option of each kind. The real engines would take minutes to build.
@@ -98,10 +104,4 @@ fn contest_formulas(bytes: &[u8]) -> bool {
         exercise::properties(&read(logic).or_else(|| read(None))?, model);
         Some(())
     })
-}
-
-fn saved_trace(bytes: &[u8]) -> bool {
-    let Some(trace) = shown(saved_trace::read(&text(bytes), 1, None)) else { return false };
-    assert!(trace.steps.iter().all(|step| step.heading().len() + step.effect().len() > 0));
-    on_each_model(|model| trace.witness(model).ok().map(|witness| exercise::witness(&witness, model)))
 }

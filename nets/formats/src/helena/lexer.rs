@@ -99,7 +99,7 @@ pub struct Lexer<'s> {
     /// How many of those that are open hide their text.
     hiding: usize,
     /// The symbols that the text asks about, which `-D` may define.
-    pub tested: Vec<String>,
+    pub tested: Vec<&'s str>,
 }
 
 impl<'s> Lexer<'s> {
@@ -168,9 +168,7 @@ impl<'s> Lexer<'s> {
                 }
             }
             [verb @ ("ifdef" | "ifndef"), symbol] => {
-                if !self.tested.iter().any(|each| each == symbol) {
-                    self.tested.push(symbol.to_owned());
-                }
+                self.tested.push(symbol);
                 let shows = (self.defined.get(symbol) == Some(&true)) == (verb == "ifdef");
                 self.hiding += usize::from(!shows);
                 self.open.push(Conditional { span, shows, has_else: false });

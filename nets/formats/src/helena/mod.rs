@@ -9,6 +9,7 @@ mod parser;
 mod properties;
 mod syntax;
 
+use itertools::Itertools;
 pub use lexer::{KEYWORDS, spell};
 pub use properties::{opens as opens_properties, read as read_properties};
 
@@ -39,8 +40,8 @@ pub fn read(source: &Source, reader: &Reader) -> Recovered<Model> {
     let mut parser = parser::Parser::new(source, &mut lexer);
     let net = parser.net();
     let mut read = checker::check(source, reader, &net);
-    let mut known = lexer.tested;
-    known.splice(0..0, net.parameters.iter().map(|(name, _)| name.text.to_owned()));
+    let parameters = net.parameters.iter().map(|(name, _)| name.text);
+    let known = parameters.chain(lexer.tested).unique().map(str::to_owned).collect_vec();
     read.errors.extend(parser.errors);
     read.errors.sort_by_key(|error| error.span().map(|span| span.start));
     read.errors.dedup();

@@ -13,6 +13,8 @@ pub const INT: Sort = Sort::Class(INT_CLASS);
 
 const HEAVIEST: usize = 1 << 16;
 const DEEPEST: usize = 16;
+/// A subtype of an enumeration copies its names, and each counts as this many nodes.
+const NAME_SIZE: usize = 4;
 
 /// Values of one family mix freely.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -121,6 +123,9 @@ impl<'s> Checker<'s> {
             self.check_range(bounds, first, last)?;
         }
         let family = self.families[parent];
+        if family.kind == Kind::Enumeration {
+            self.grow(last.abs_diff(first) as usize * NAME_SIZE, &name.span())?;
+        }
         let constants = match &self.net.classes[family.root].constants {
             Constants::Named(all) => {
                 Constants::Stretch { first, constants: all[first as usize..=last as usize].into() }
