@@ -136,7 +136,8 @@ fn a_net_with_data_is_refused_past_each_limit() {
         ("place p { dom: int; init: for (i in int) <(i)>; }".to_owned(), "too large when written out"),
         (transition(format!("pick {{ {} }}", each(201, |n| format!("x{n} in bool;")))), "200 variables"),
         (
-            "function f () -> int { while (true) {} return 1; } constant int c := f();".to_owned(),
+            "function f (int n) -> int { return n = 0 ? 0 : f(n - 1) + f(n - 1); } constant int c := f(60);"
+                .to_owned(),
             "too many steps",
         ),
     ];

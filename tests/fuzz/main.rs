@@ -11,4 +11,6 @@ static TARGET: LazyLock<targets::Target> = LazyLock::new(|| {
     *targets::TARGETS.iter().find(|target| target.0 == name).expect("a target of that name")
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = TARGET.1(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    TARGET.1(bytes);
+});

@@ -2,15 +2,20 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use petrace_contract::Fact;
 use petrace_kit::random::Rng;
 use petrace_model::{Label, Names, Net, Query};
 
 use super::metamorphosis::Metamorphosis;
+use super::nets::{self, Kind};
 use super::oracle::Oracle;
 use super::rearrangement::Rearrangement;
-use super::setup::Setup;
-use super::{Verdicts, nets, questions};
+use super::setup::{Setup, engine_named};
+use super::{Verdicts, questions};
+
+/// Of questions, until some suit the soloist.
+const MOST_DRAWS: usize = 20;
 
 #[derive(Clone)]
 pub struct Case {
@@ -27,11 +32,15 @@ pub struct Case {
 
 impl Case {
     pub fn draw(rng: &mut Rng) -> Self {
-        let (kind, net) = nets::draw(rng);
+        let &Kind { name: kind, specialists, generate, .. } = nets::draw(rng);
+        let net = generate(rng);
         // Questions favour the first nodes, so any node must be able to come first.
         let net = Arc::new(Rearrangement::shuffle(&net, rng).net(&net));
-        let queries = questions::draw(rng, &net);
-        let setup = Setup::draw(rng, &queries, is_honest(&net), kind == nets::LARGE);
+        let soloist = rng.choice(specialists).filter(|_| rng.u8(..3) > 0).map(|name| engine_named(name));
+        let suits = |query: &Query| soloist.is_none_or(|engine| engine.questions.contains(&query.kind()));
+        let drawn = std::iter::repeat_with(|| questions::draw(rng, &net));
+        let queries = drawn.take(MOST_DRAWS).find_or_last(|queries| queries.iter().any(suits)).unwrap();
+        let setup = Setup::draw(rng, &queries, soloist, is_honest(&net), kind == nets::LARGE);
         let metamorphosis = (kind == nets::LARGE || rng.u8(..50) == 0).then(|| Metamorphosis::draw(rng));
         Self { kind, net, prefix: "", queries, setup, metamorphosis }
     }

@@ -1,9 +1,11 @@
 //! Questions that a user can ask, drawn so that they are close calls on their net.
 
+use itertools::Itertools;
 use petrace_kit::random::{Queries, Rng, map_atoms};
 use petrace_kit::{Reference, coloured};
 use petrace_model::{
-    Condition, Fairness, FairnessKind, GlobalProperty, Measure, Net, Query, QueryKind, Sum, TransitionId,
+    Condition, Ctl, Fairness, FairnessKind, GlobalProperty, Measure, Net, Quantifier, Query, QueryKind, Sum,
+    TransitionId,
 };
 
 use super::oracle::Oracle;
@@ -58,6 +60,12 @@ pub fn draw(rng: &mut Rng, net: &Net) -> Vec<Query> {
             {
                 Query::Reachable(nearly_reachable(rng, graph))
             }
+            Query::Ctl(_)
+                if rng.u8(..4) == 0
+                    && let Some(graph) = &graph =>
+            {
+                Query::Ctl(open_choice(rng, graph, focus.min(3)))
+            }
             other => other,
         };
         let query = graph.as_ref().map_or_else(|| query.clone(), |graph| sharpened(rng, &query, graph));
@@ -93,6 +101,32 @@ fn nearly_reachable(rng: &mut Rng, graph: &Reference) -> Condition {
         let (sum, tokens) = (Sum::of([place]), parents[usize::from(rng.u8(..3) == 0)][place].into());
         if exactly { Condition::equals(sum, tokens) } else { Condition::at_least(sum, tokens) }
     }))
+}
+
+/// Whether some marking that looks like a drawn one can go on to each of two others, with no visible step
+/// between. That tells when a choice is made, which few formulas drawn at random do.
+fn open_choice(rng: &mut Rng, graph: &Reference, places: usize) -> Ctl {
+    let look = |state: usize| {
+        let visible = graph.markings[state].iter_enumerated().take(places);
+        Ctl::State(Condition::all(
+            visible.map(|(place, &tokens)| Condition::equals(Sum::of([place]), tokens.into())),
+        ))
+    };
+    let start = rng.usize(..graph.markings.len());
+    let branch = |_| {
+        let walk =
+            std::iter::successors(Some(start), |&state| rng.choice(&graph.edges[state]).map(|edge| edge.1));
+        let end = walk.take(20).map(look).find_or_last(|each| *each != look(start)).unwrap();
+        if end == look(start) {
+            Ctl::Globally(Quantifier::Exists, end.into())
+        } else {
+            Ctl::Until(Quantifier::Exists, look(start).into(), end.into())
+        }
+    };
+    Ctl::Finally(
+        Quantifier::Exists,
+        Ctl::And([look(start)].into_iter().chain((0..2).map(branch)).collect()).into(),
+    )
 }
 
 /// Moves most comparisons whose truth never changes to the edge of their sum's range, on either side of it.

@@ -28,6 +28,8 @@ pub struct Setup {
     pub entries: Vec<Entry>,
     /// As after `--engine`.
     pub selection: Vec<&'static str>,
+    /// In this process, this engine first gets each question alone, as a race's last survivor would be.
+    pub soloist: Option<&'static str>,
     pub trusts_declared_safety: bool,
     pub jobs: usize,
     /// For the engines, and for the order of turns and messages in this process.
@@ -38,21 +40,32 @@ pub struct Setup {
     pub work: u64,
 }
 
+pub fn engine_named(name: &str) -> Engine {
+    *CATALOGUE.iter().find(|engine| engine.name == name).expect("an engine's name")
+}
+
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
 impl Setup {
-    pub fn draw(rng: &mut Rng, queries: &[Query], may_trust: bool, is_large: bool) -> Self {
+    pub fn draw(
+        rng: &mut Rng,
+        queries: &[Query],
+        soloist: Option<Engine>,
+        may_trust: bool,
+        is_large: bool,
+    ) -> Self {
         let (mut engines, mut selection) = (Vec::new(), Vec::new());
         match rng.u8(..16) {
             0 => {}
             1 => selection.extend([pick(rng, &CATALOGUE).family, pick(rng, &CATALOGUE).family]),
-            _ => engines = draw_engines(rng, queries),
+            _ => engines.extend(draw_engines(rng, queries).into_iter().chain(soloist)),
         }
         Self {
             entries: engines.into_iter().map(|engine| draw_entry(rng, engine)).collect(),
             selection,
+            soloist: soloist.map(|engine| engine.name),
             trusts_declared_safety: may_trust && rng.bool(),
             jobs: pick(rng, &[1, 1, 2, 4]),
             seed: rng.u32(..).into(),

@@ -89,8 +89,10 @@ impl Summary {
         let is_none = |count: Option<&usize>| count.is_none_or(|&count| count == 0);
         let is_silent =
             |name: &&str| self.by_engine.get(name).is_none_or(|it| it.answers + it.facts + it.tasks == 0);
-        let nets =
-            KINDS.iter().map(|kind| kind.0).filter(|&name| name != LARGE && is_none(self.by_net.get(name)));
+        let nets = KINDS
+            .iter()
+            .map(|kind| kind.name)
+            .filter(|&name| name != LARGE && is_none(self.by_net.get(name)));
         let engines = CATALOGUE.iter().map(|engine| engine.name).filter(is_silent);
         let questions = QueryKind::ALL.iter().filter(|kind| is_none(self.by_question.get(kind)));
         nets.chain(engines).map(str::to_owned).chain(questions.map(|kind| format!("{kind:?}"))).collect()

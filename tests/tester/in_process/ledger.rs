@@ -18,13 +18,15 @@ impl Ledger {
         self.0.len()
     }
 
+    pub fn check(&self, question: QuestionId, claim: &Claim, by: &str) -> Result<(), String> {
+        let Some((old, earlier)) = self.0[question].iter().find(|(old, _)| !old.agrees_with(claim)) else {
+            return Ok(());
+        };
+        Err(format!("of question {}, {earlier} says {old}, and {by} says {claim}", question.index()))
+    }
+
     pub fn record(&mut self, question: QuestionId, claim: Claim, by: &'static str) -> Result<(), String> {
-        if let Some((old, earlier)) = self.0[question].iter().find(|(old, _)| !old.agrees_with(&claim)) {
-            return Err(format!(
-                "of question {}, {earlier} says {old}, and {by} says {claim}",
-                question.index()
-            ));
-        }
+        self.check(question, &claim, by)?;
         if !self.found(question).any(|old| *old == claim) {
             self.0[question].push((claim, by));
         }

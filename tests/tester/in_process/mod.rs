@@ -17,7 +17,7 @@ use std::time::Instant;
 use itertools::Itertools;
 use ledger::Ledger;
 use petrace_config::Entry;
-use petrace_contract::{Answer, Derivation, Fact, Finding, News, Role, Session, Settings};
+use petrace_contract::{Answer, Derivation, Fact, Finding, News, Role, Session, Settings, Technique};
 use petrace_kit::random::Rng;
 use petrace_model::{Claim, Condition, Query, Question, QuestionId, Verdict};
 use petrace_strategies::Planner;
@@ -33,6 +33,8 @@ const MOST_RUNS: usize = 60;
 const MOST_LATE_RUNS: usize = 10;
 const LONGEST_CHAIN_OF_DERIVATIONS: usize = 6;
 const MOST_SUBQUESTIONS: usize = 24;
+/// A walk uses up whatever work it is given, and on a small net finds what it can at once.
+const WALKS_THRIFT: u64 = 8;
 
 struct Entrant {
     task: Rc<Task>,
@@ -40,6 +42,8 @@ struct Entrant {
     questions: Vec<QuestionId>,
     /// For a simplifier that has run: it rests until the net has more facts than these.
     has_seen: Option<usize>,
+    /// The tasks that it derives are checked, but not raced.
+    is_solo: bool,
 }
 
 struct Race<'a> {
@@ -68,8 +72,9 @@ pub fn race(
     race.enter(&Task::new(subject, queries), None);
 
     let (mut suspects, mut late_runs) = (Vec::<Entry>::new(), 0);
-    for _ in 0..MOST_RUNS {
-        let Some(entrant) = race.next(late_runs < MOST_LATE_RUNS) else { break };
+    let mut solos = race.solos();
+    for _ in 0..solos.len() + MOST_RUNS {
+        let Some(entrant) = solos.pop().or_else(|| race.next(late_runs < MOST_LATE_RUNS)) else { break };
         late_runs += usize::from(entrant.is_late());
         if !suspects.iter().any(|suspect| suspect.same_job(&entrant.entry)) {
             suspects.push(entrant.entry.clone());
@@ -100,8 +105,24 @@ impl Race<'_> {
                 entry: planned.entry,
                 questions: planned.questions.into_iter().collect(),
                 has_seen: is_author.then(|| task.subject.facts.borrow().len()),
+                is_solo: false,
             });
         }
+    }
+
+    /// One question leaves far more room than many do for reductions, stubborn sets and symmetries.
+    fn solos(&self) -> Vec<Entrant> {
+        let soloist =
+            self.waiting.iter().find(|each| Some(each.entry.engine.name) == self.case.setup.soloist);
+        let Some(Entrant { task, entry, questions, .. }) = soloist else { return Vec::new() };
+        let solo = |&question| Entrant {
+            task: task.clone(),
+            entry: entry.clone(),
+            questions: vec![question],
+            has_seen: None,
+            is_solo: true,
+        };
+        questions.iter().map(solo).collect()
     }
 
     /// By lot, in which a share counts for something.
@@ -119,6 +140,7 @@ impl Race<'_> {
     fn run(&mut self, entrant: Entrant) -> Result<(), String> {
         let (engine, is_late) = (entrant.entry.engine, entrant.is_late());
         let (job, news) = self.brief(&entrant, is_late);
+        let is_walk = engine.techniques.contains(&Technique::RandomWalk);
         let settings = Settings {
             options: entrant.entry.options.clone(),
             seed: self.rng.u64(..),
@@ -126,26 +148,26 @@ impl Race<'_> {
             memory: if self.rng.u8(..16) == 0 { 1 << self.rng.u8(10..20) } else { 1 << 28 },
             cores: self.rng.usize(1..=engine.cores.min(self.case.setup.jobs)),
             wants_traces: self.rng.bool(),
-            work_limit: Some(self.case.setup.work),
+            work_limit: Some(self.case.setup.work / if is_walk { WALKS_THRIFT } else { 1 }),
         };
         let (mut post, started) = (Post::new(news, self.rng.fork()), Instant::now());
         _ = (engine.run)(&job, &mut Session::new(&engine, &job, settings, &mut post));
         self.summary.note_run(&engine, started.elapsed(), &post.findings);
 
-        let Entrant { task, entry, .. } = &entrant;
+        let task = &entrant.task;
         let mut subquestions = Vec::new();
         for finding in post.findings {
             match finding {
                 Finding::Answer(answer) => self.receive_answer(task, &job, engine.name, answer)?,
                 Finding::Fact(fact) => task.subject.receive(fact)?,
                 Finding::Hint(hint) => task.hints.borrow_mut().push(hint),
-                Finding::Derived(derivation) => self.receive_derivation(task, entry, *derivation)?,
+                Finding::Derived(derivation) => self.receive_derivation(&entrant, *derivation)?,
                 Finding::Subquestions(_, goals) => subquestions.extend(goals),
                 _ => {}
             }
         }
         self.ask(task, subquestions);
-        if engine.role == Role::Simplifier && entrant.has_seen.is_none() {
+        if engine.role == Role::Simplifier && entrant.has_seen.is_none() && !entrant.is_solo {
             let has_seen = Some(task.subject.facts.borrow().len());
             self.waiting.push(Entrant { has_seen, ..entrant });
         }
@@ -218,14 +240,17 @@ impl Race<'_> {
         Ok(())
     }
 
-    fn receive_derivation(
-        &mut self,
-        parent: &Rc<Task>,
-        author: &Entry,
-        derivation: Derivation,
-    ) -> Result<(), String> {
-        if parent.origins().count() < LONGEST_CHAIN_OF_DERIVATIONS {
-            self.enter(&Task::derive(parent, author, derivation)?, Some(author));
+    /// What the reference says of a derived task must carry back, whether or not an engine gets to say it.
+    fn receive_derivation(&mut self, author: &Entrant, derivation: Derivation) -> Result<(), String> {
+        let task = Task::derive(&author.task, &author.entry, derivation)?;
+        for (&question, query) in &task.queries {
+            let verdict = task.subject.oracle().verdict(query);
+            if let Some(claim) = verdict.and_then(|it| task.carry_to_root(question, Claim::Decided(it))) {
+                self.ledger.check(question, &claim, "the task that it derives")?;
+            }
+        }
+        if !author.is_solo && task.origins().count() <= LONGEST_CHAIN_OF_DERIVATIONS {
+            self.enter(&task, Some(&author.entry));
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use quick_xml::XmlVersion;
 use quick_xml::events::attributes::Attributes;
 
-use super::{REPAIR, Text, span_of};
+use super::{REPAIR, Text, refusal, span_of};
 use crate::{Diagnostic, Result, Source, Span};
 
 #[derive(Clone, Copy)]
@@ -97,9 +97,13 @@ impl<'s> Element<'s> {
                 other(key)?;
                 continue;
             };
-            let value =
-                attribute.normalized_value(XmlVersion::default()).map_err(|error| malformed(&error))?;
-            let text = Text::new(self.source, value, span_of(self.source, &attribute.value));
+            let span = span_of(self.source, &attribute.value);
+            let value = attribute.normalized_value(XmlVersion::default());
+            let text = Text::new(
+                self.source,
+                value.map_err(|error| refusal(self.source, span.clone(), &error))?,
+                span,
+            );
             if values[index].replace(text).is_some() {
                 return Err(malformed(&format_args!("the attribute `{key}` is given twice")));
             }

@@ -7,9 +7,10 @@ mod element;
 mod text;
 
 use std::borrow::Cow;
+use std::error::Error;
 
 use quick_xml::Reader;
-use quick_xml::escape::resolve_xml_entity;
+use quick_xml::escape::{EscapeError, resolve_xml_entity};
 use quick_xml::events::{BytesRef, BytesStart, Event};
 
 pub use self::element::Element;
@@ -154,7 +155,7 @@ impl<'s> Cursor<'s> {
             let event = self.reader.read_event().map_err(|error| {
                 self.is_broken = true;
                 let at = self.reader.error_position() as usize;
-                self.source.error(at..at + 1, format!("malformed XML: {error}"), REPAIR)
+                refusal(self.source, at..at + 1, &error)
             })?;
             let span = start..self.position();
             match event {
@@ -193,11 +194,26 @@ impl<'s> Cursor<'s> {
 
     fn resolve(&self, reference: &BytesRef, span: &Span) -> Result<Cow<'s, str>> {
         let character = reference.resolve_char_ref().ok().flatten().map(|each| each.to_string().into());
-        character.or_else(|| resolve_xml_entity(reference).map(Cow::Borrowed)).ok_or_else(|| {
-            let message = format!("the entity `&{};` is not expanded", &**reference);
-            self.source.error(span.clone(), message, "write out the text that it stands for")
-        })
+        character
+            .or_else(|| resolve_xml_entity(reference).map(Cow::Borrowed))
+            .ok_or_else(|| unexpanded(self.source, span.clone(), reference))
     }
+}
+
+/// The library's error names only its kind. What is wrong is in its cause.
+fn refusal(source: &Source, span: Span, error: &quick_xml::Error) -> Diagnostic {
+    match error {
+        quick_xml::Error::Escape(EscapeError::UnrecognizedEntity(_, name)) => unexpanded(source, span, name),
+        _ => source.error(span, format!("malformed XML: {}", error.source().unwrap_or(error)), REPAIR),
+    }
+}
+
+fn unexpanded(source: &Source, span: Span, entity: &str) -> Diagnostic {
+    source.error(
+        span,
+        format!("the entity `&{entity};` is not expanded"),
+        "write out the text that it stands for",
+    )
 }
 
 pub fn too_deep(element: Element) -> Diagnostic {

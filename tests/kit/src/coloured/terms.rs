@@ -128,7 +128,9 @@ impl Terms<'_> {
             }
             (3..=5, &Sort::Class(class), _) if self.liberties.successors && *sort != Sort::BOOLEAN => {
                 let step = if self.rng.bool() { Term::Successor } else { Term::Predecessor };
-                step(class, self.term(sort, constants).into())
+                let inner = self.term(sort, constants);
+                // In PNML the parts of a partition have no order.
+                if partition.is_some() { inner } else { step(class, inner.into()) }
             }
             (6..=9, _, Some((id, partition))) => {
                 Term::PartOf(id, self.term(&Sort::Class(partition.whole), constants).into())

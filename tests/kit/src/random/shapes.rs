@@ -115,6 +115,27 @@ pub fn free_choice(rng: &mut Rng) -> PtNet {
     net
 }
 
+/// Cyclic processes that hold a resource at each stage: an ordinary net with asymmetric choice. Whether it is
+/// live hangs on how many tokens it has, which no trap can tell.
+pub fn shared_resources(rng: &mut Rng) -> PtNet {
+    let mut net = PtNet::default();
+    let place = |net: &mut PtNet, initial| net.places.push(Place { initial, capacity: None });
+    let resources: Vec<PlaceId> = (0..rng.usize(2..=3)).map(|_| place(&mut net, rng.u64(1..=2))).collect();
+    for _ in 0..rng.usize(2..=3) {
+        let idle = place(&mut net, [1, 1, 2][rng.usize(..3)]);
+        let mut needed = rng.choose_multiple(resources.iter().copied(), 2);
+        rng.shuffle(&mut needed);
+        let (mut stage, mut release) = (idle, None);
+        for resource in needed.into_iter().map(Some).chain([None]) {
+            let next = if resource.is_some() { place(&mut net, 0) } else { idle };
+            let acquire = resource.map(|resource| Connection::arc(Input, resource, 1));
+            add_transition(&mut net, step(stage, next).into_iter().chain(acquire).chain(release).collect());
+            (stage, release) = (next, resource.map(|resource| Connection::arc(Output, resource, 1)));
+        }
+    }
+    net
+}
+
 /// A net with too many markings for the reference checker: a classic, or small nets with some steps joined.
 pub fn large(rng: &mut Rng) -> PtNet {
     let mut net = match rng.u8(..8) {
