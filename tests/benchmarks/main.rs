@@ -1,9 +1,10 @@
-//! The benchmarks: `cargo bench`, or `cargo bench -- editor` for one group. Each figure but those of `scaling` is
-//! the median of several runs, and each run's answer is checked.
+//! The benchmarks: `cargo bench`, or `cargo bench -- editor` for one group. Each figure but those of `scaling` and
+//! `stores` is the median of several runs, and each run's answer is checked.
 
 mod campaign;
 mod editor;
 mod scaling;
+mod stores;
 #[path = "../tester/mod.rs"]
 mod tester;
 
@@ -24,6 +25,9 @@ fn main() -> std::io::Result<()> {
     if filter == scaling::MEASURE {
         return scaling::measure(Path::new(&arguments[0]));
     }
+    if filter == stores::MEASURE {
+        return stores::measure();
+    }
     if filter == "tester" {
         campaign::run(&arguments);
     }
@@ -35,6 +39,9 @@ fn main() -> std::io::Result<()> {
     }
     if "scaling".contains(&filter) {
         scaling::run(&arguments)?;
+    }
+    if "stores".contains(&filter) {
+        stores::run(&arguments)?;
     }
     Ok(())
 }
@@ -53,9 +60,7 @@ fn commands() -> std::io::Result<()> {
     for engine in ["enumerate", "search"] {
         let options = ["--engine", engine, "--jobs", "1"];
         let seconds = median_seconds(5, || count(&file, &options, &KANBAN_5_STATES.to_string()));
-        let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-        let bytes =
-            getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as f64 * unit / f64::from(KANBAN_5_STATES);
+        let bytes = peak_bytes_of_children()? as f64 / f64::from(KANBAN_5_STATES);
         let millions = f64::from(KANBAN_5_STATES) / seconds / 1e6;
         println!(
             "{engine} on Kanban, 5 cards: {millions:.2} million states/s, at most {bytes:.1} bytes a state"
@@ -74,6 +79,12 @@ fn commands() -> std::io::Result<()> {
     let megabytes = text.len() as f64 / 1e6;
     println!("read {megabytes:.0} MB of PNML: {:.0} MB/s", megabytes / seconds);
     Ok(())
+}
+
+/// The largest peak of resident memory among the processes that have ended, workers included.
+fn peak_bytes_of_children() -> std::io::Result<u64> {
+    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
+    Ok(getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as u64 * unit)
 }
 
 fn median_seconds(runs: usize, mut run: impl FnMut()) -> f64 {

@@ -18,6 +18,7 @@ mod profiles;
 mod random_races;
 mod report;
 mod simulate;
+mod stores;
 mod subquestions;
 mod support;
 mod terminal;

@@ -1,6 +1,6 @@
 //! Engines that visit markings one at a time.
 //!
-//! They are made of three exchangeable parts. A [`Semantics`] moves from state to state. A [`Store`] numbers
+//! They are made of three exchangeable parts. A [`Semantics`] moves from state to state. A store numbers
 //! the states seen, and a [`StateSpace`] joins the two into a graph. A [`Procedure`] is written once against
 //! those, and [`dispatch`] runs it on the semantics that the net needs.
 
@@ -24,7 +24,7 @@ use petrace_contract::Engine;
 pub use dispatch::{Procedure, dispatch};
 pub use semantics::{ConditionId, CounterId, Part, Semantics, Undo, Unfiring};
 pub use space::{Edge, StateSpace};
-pub use store::{Codes, PackedStore, StateId, Store, Word};
+pub use store::{StateId, Word};
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {

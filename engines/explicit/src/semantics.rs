@@ -135,6 +135,9 @@ pub trait Semantics {
     /// Turns a state's code into what [`Self::encode_successor`] gave there for the label, without moving.
     /// Returns false, and changes nothing, if only moving there would tell. Like [`Self::decode`], it takes
     /// codes with any number of trailing zeros.
+    ///
+    /// Without it a store moves there, and comes back by decoding: a semantics that does not then stand exactly
+    /// where it stood must have [`Self::has_orbits`]. Either way, what has been fired once must not fail later.
     fn fire_code(&mut self, _code: &mut Vec<Word>, _label: &Self::Label) -> Result<bool, Stop> {
         Ok(false)
     }

@@ -73,3 +73,6 @@ pub fn counter(bits: usize) -> Sketch {
     }
     net
 }
+
+/// A net with data in Helena's language, with the parameters `SENDERS` and `DESKS`.
+pub const SORTING_OFFICE: &str = include_str!("sorting_office.lna");

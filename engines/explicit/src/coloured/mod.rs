@@ -4,6 +4,7 @@
 //! code about what has changed since the start, however many colours and bindings there are.
 
 mod bag;
+mod codes;
 mod compile;
 mod difference;
 mod enabling;
@@ -20,10 +21,11 @@ use petrace_contract::Stop;
 use petrace_model::{Condition, Firing, Overflow, PlaceId, Question, Sum, Tokens, TransitionId};
 use rustc_hash::FxBuildHasher;
 
-use crate::{ConditionId, CounterId, Edge, Semantics, Undo, Word};
+use crate::{ConditionId, CounterId, Edge, Part, Semantics, Undo, Unfiring, Word};
 use bag::{Bag, Marking};
+use codes::Codes;
 pub(crate) use compile::Program;
-use compile::{Binding, Colour};
+use compile::{Binding, Colour, Flow};
 use difference::{Change, Difference};
 use enabling::Enabling;
 use join::Visitor;
@@ -43,6 +45,7 @@ pub(crate) struct ColouredSemantics<'a> {
     program: &'a Program<'a>,
     marking: Marking,
     difference: Difference,
+    codes: Codes,
     /// The exclusive or of a hash for each cell's count and one for its initial count.
     fingerprint: u64,
     highest_peak: Tokens,
@@ -86,6 +89,7 @@ impl<'a> ColouredSemantics<'a> {
             program,
             marking: places().map(|(spread, shape)| Bag::new(spread, shape.size)).collect(),
             difference: Difference::default(),
+            codes: Codes::default(),
             fingerprint: 0,
             highest_peak: peaks.max().unwrap_or(0),
             enabling: Enabling::new(program),
@@ -105,20 +109,14 @@ impl<'a> ColouredSemantics<'a> {
         self.effects.clear();
         for flow in &self.program.rules[label.transition].flows {
             let (bag, first_cell) = (&self.marking[flow.place], self.program.shapes[flow.place].first_cell);
-            let (taken, put) = (flow.take.evaluate(label.binding)?, flow.put.evaluate(label.binding)?);
             let mut total = bag.total();
-            for pair in taken.iter().merge_join_by(&put, |taken, put| taken.0.cmp(&put.0)) {
-                let (colour, gain) = match pair {
-                    EitherOrBoth::Left(taken) => (taken.0, -i128::from(taken.1)),
-                    EitherOrBoth::Right(put) => (put.0, i128::from(put.1)),
-                    EitherOrBoth::Both(taken, put) if taken.1 == put.1 => continue,
-                    EitherOrBoth::Both(taken, put) => (put.0, i128::from(put.1) - i128::from(taken.1)),
-                };
+            for_each_gain(flow, label.binding, |colour, gain| {
                 let before = bag.count(colour);
                 let after = Tokens::try_from(i128::from(before) + gain).map_err(|_| Overflow)?;
                 self.effects.push((flow.place, Change { cell: first_cell + colour, bits: before ^ after }));
                 total += gain;
-            }
+                Ok(())
+            })?;
             Tokens::try_from(total).map_err(|_| Overflow)?;
         }
         Ok(())
@@ -140,6 +138,26 @@ impl<'a> ColouredSemantics<'a> {
             self.enabling.note_loss(place);
         }
     }
+}
+
+/// Visits the colours whose counts the flow changes, in ascending order.
+#[inline]
+fn for_each_gain(
+    flow: &Flow,
+    binding: Binding,
+    mut visit: impl FnMut(Colour, i128) -> Result<(), Overflow>,
+) -> Result<(), Overflow> {
+    let (taken, put) = (flow.take.evaluate(binding)?, flow.put.evaluate(binding)?);
+    for pair in taken.iter().merge_join_by(&put, |taken, put| taken.0.cmp(&put.0)) {
+        let (colour, gain) = match pair {
+            EitherOrBoth::Left(taken) => (taken.0, -i128::from(taken.1)),
+            EitherOrBoth::Right(put) => (put.0, i128::from(put.1)),
+            EitherOrBoth::Both(taken, put) if taken.1 == put.1 => continue,
+            EitherOrBoth::Both(taken, put) => (put.0, i128::from(put.1) - i128::from(taken.1)),
+        };
+        visit(colour, gain)?;
+    }
+    Ok(())
 }
 
 #[inline]
@@ -315,6 +333,33 @@ impl Semantics for ColouredSemantics<'_> {
         while let Some(change) = self.step.pop() {
             self.apply(self.program.locate(change.cell).0, change);
         }
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        self.codes.collapse.bytes()
+    }
+
+    fn split(&mut self, code: &[Word], parts: &mut Vec<Part>) {
+        self.codes.split(self.program, code, parts);
+    }
+
+    fn join(&mut self, parts: &[Part], code: &mut Vec<Word>) {
+        self.codes.join(self.program, parts, code);
+    }
+
+    fn fire_code(&mut self, code: &mut Vec<Word>, label: &Label) -> Result<bool, Stop> {
+        if self.symmetry.is_none() {
+            self.codes.shift(self.program, code, label, 1)?;
+        }
+        Ok(self.symmetry.is_none())
+    }
+
+    fn unfire_code(&mut self, code: &mut Vec<Word>, label: &Label) -> Unfiring {
+        if self.symmetry.is_some() {
+            return Unfiring::Unknown;
+        }
+        self.codes.shift(self.program, code, label, -1).map_or(Unfiring::Impossible, |()| Unfiring::Done)
     }
 
     fn exploit_symmetry(&mut self, questions: &[Question]) -> bool {

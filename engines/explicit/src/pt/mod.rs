@@ -2,6 +2,7 @@
 
 mod influence;
 mod packing;
+mod parts;
 mod payoff;
 mod relaxation;
 mod stubborn;
@@ -12,8 +13,9 @@ use petrace_contract::{Fact, Knowledge, Stop};
 use petrace_model::{Condition, Firing, Marking, PlaceId, Sum, Tokens, TransitionId};
 use petrace_toolbox::firing::{CompiledNet, Game};
 
-use crate::{ConditionId, CounterId, Semantics, Undo, Word};
+use crate::{ConditionId, CounterId, Part, Semantics, Undo, Unfiring, Word};
 pub(crate) use packing::Packing;
+use parts::Parts;
 pub(crate) use payoff::Payoff;
 pub(crate) use relaxation::{Relaxation, Wish};
 pub(crate) use stubborn::StubbornSets;
@@ -24,6 +26,7 @@ const SIEVE_BITS_PER_LABEL: usize = 512;
 pub(crate) struct PtSemantics<'net> {
     game: Game<'net>,
     packing: Packing,
+    parts: Parts,
     /// The current marking's code. It is empty, and costs a walk nothing, until a code is asked for.
     code: Vec<Word>,
     /// The most tokens that each place has held.
@@ -38,6 +41,7 @@ impl<'net> PtSemantics<'net> {
         Self {
             game: Game::new(net),
             packing: Packing::new(&net.initial, knowledge),
+            parts: Parts::new(net.initial.len(), knowledge),
             code: Vec::new(),
             sieve: FixedBitSet::with_capacity(net.transition_count()),
             peaks: net.initial.clone(),
@@ -271,6 +275,45 @@ impl Semantics for PtSemantics<'_> {
             self.note_peak(self.game.written()[position].0);
         }
         self.game.settle();
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        self.parts.collapse.bytes()
+    }
+
+    fn split(&mut self, code: &[Word], parts: &mut Vec<Part>) {
+        self.parts.split(&self.packing, code, parts);
+    }
+
+    fn join(&mut self, parts: &[Part], code: &mut Vec<Word>) {
+        self.parts.join(&mut self.packing, parts, code);
+    }
+
+    fn fire_code(&mut self, code: &mut Vec<Word>, &transition: &TransitionId) -> Result<bool, Stop> {
+        let net = self.game.net();
+        for effect in &net.effects[transition] {
+            let tokens = net.initial[effect.place] ^ self.packing.read(code, effect.place);
+            self.packing.flip(code, 0, effect.place, tokens ^ effect.after(tokens)?);
+        }
+        Ok(true)
+    }
+
+    fn unfire_code(&mut self, code: &mut Vec<Word>, &transition: &TransitionId) -> Unfiring {
+        let net = self.game.net();
+        if net.effects[transition].iter().any(|effect| effect.resets()) {
+            return Unfiring::Unknown;
+        }
+        for effect in &net.effects[transition] {
+            let tokens = net.initial[effect.place] ^ self.packing.read(code, effect.place);
+            match tokens.checked_sub(effect.put).and_then(|left| left.checked_add(effect.take)) {
+                Some(before) if self.packing.fits(effect.place, tokens ^ before) => {
+                    self.packing.flip(code, 0, effect.place, tokens ^ before)
+                }
+                _ => return Unfiring::Impossible,
+            }
+        }
+        Unfiring::Done
     }
 
     #[inline]

@@ -28,6 +28,11 @@ impl Field {
     fn flip(self, code: &mut [Word], bits: Tokens) {
         code[self.word as usize] ^= ((bits >> self.low) & self.mask) << self.shift;
     }
+
+    #[inline]
+    fn read(self, code: &[Word]) -> Tokens {
+        code.get(self.word as usize).map_or(0, |word| (word >> self.shift & self.mask) << self.low)
+    }
 }
 
 pub(crate) struct Packing {
@@ -60,15 +65,6 @@ impl Packing {
         }
     }
 
-    /// The bits of a place in a code, which may lack its trailing zeros.
-    #[inline]
-    pub fn read(&self, code: &[Word], place: PlaceId) -> Tokens {
-        let read = |field: &Field| {
-            code.get(field.word as usize).map_or(0, |word| ((word >> field.shift) & field.mask) << field.low)
-        };
-        self.higher[place].iter().fold(read(&self.lowest[place]), |bits, field| bits | read(field))
-    }
-
     /// Flips `bits` of a place's count in the code at `words[start..]`, which is not empty and may grow.
     #[inline]
     pub fn flip(&mut self, words: &mut Vec<Word>, start: usize, place: PlaceId, bits: Tokens) {
@@ -90,9 +86,32 @@ impl Packing {
         Some(word)
     }
 
-    fn flip_widely(&mut self, words: &mut Vec<Word>, start: usize, place: PlaceId, bits: Tokens) {
+    /// The bits of a place in a code, which may lack its trailing zeros.
+    #[inline]
+    pub fn read(&self, code: &[Word], place: PlaceId) -> Tokens {
+        self.higher[place].iter().fold(self.lowest[place].read(code), |bits, field| bits | field.read(code))
+    }
+
+    /// Whether the place has fields for these bits. No code has any others set.
+    #[inline]
+    pub fn fits(&self, place: PlaceId, bits: Tokens) -> bool {
+        bits <= self.lowest[place].mask || width(bits) <= self.bits_of(place)
+    }
+
+    /// Whose count a bit of a code belongs to, and which bit of that it is.
+    #[inline]
+    pub fn meaning(&self, bit: usize) -> (PlaceId, usize) {
+        let (place, field) = self.owners[bit];
+        (place, usize::from(field.low) + bit % Word::BITS as usize - usize::from(field.shift))
+    }
+
+    fn bits_of(&self, place: PlaceId) -> u8 {
         let highest = self.higher[place].last().unwrap_or(&self.lowest[place]);
-        let (have, need) = (highest.low + width(highest.mask), width(bits));
+        highest.low + width(highest.mask)
+    }
+
+    fn flip_widely(&mut self, words: &mut Vec<Word>, start: usize, place: PlaceId, bits: Tokens) {
+        let (have, need) = (self.bits_of(place), width(bits));
         if have < need {
             self.add_field(place, have, need.max(self.first_width[place]).max(have + have / 2));
         }
@@ -140,6 +159,6 @@ impl Packing {
     }
 }
 
-fn width(tokens: Tokens) -> u8 {
+pub(super) fn width(tokens: Tokens) -> u8 {
     (Tokens::BITS - tokens.leading_zeros()) as u8
 }

@@ -12,6 +12,7 @@ use petrace_toolbox::symmetries::{Permutation, generators};
 
 use super::PtSemantics;
 use crate::search::{self, Search};
+use crate::store::{DEPTH, STORE};
 use crate::{ConditionId, CounterId, Procedure, Semantics, Word};
 
 const WORK_ON_GENERATORS: u64 = 1 << 24;
@@ -23,7 +24,7 @@ pub const ENGINE: Engine = Engine {
     summary: "stores one of each set of markings that the net's symmetries make alike",
     questions: &[QueryKind::Reachability, QueryKind::Deadlock, QueryKind::Bound, QueryKind::OneSafe],
     accepts: NetFeature::EVERY_ARC,
-    options: &[],
+    options: &[STORE, DEPTH],
     techniques: &[Technique::Explicit, Technique::Symmetries],
     run,
     ..search::ENGINE
@@ -150,6 +151,9 @@ impl Semantics for Symmetric<'_> {
             fn most_tokens_seen(&self) -> Tokens;
             fn encode(&mut self, code: &mut Vec<Word>) -> Result<(), Stop>;
             fn decode(&mut self, code: &[Word]);
+            fn bytes(&self) -> usize;
+            fn split(&mut self, code: &[Word], parts: &mut Vec<crate::Part>);
+            fn join(&mut self, parts: &[crate::Part], code: &mut Vec<Word>);
             fn game(&self) -> Option<&Game<'_>>;
         }
     }

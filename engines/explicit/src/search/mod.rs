@@ -1,20 +1,26 @@
 //! Exhaustive search, in any order, for all the open questions together or for one at a time.
 
+mod backlog;
 mod census;
 mod frontier;
+mod lookout;
+mod parents;
 mod pruning;
 mod report;
 mod round;
+mod supertrace;
 
 use petrace_contract::{Engine, Hint, OptionKind, OptionSpec, Role, Session, Stop, Task, Technique};
 use petrace_model::{HashMap, NetFeature, QueryKind, QuestionId};
 
 use crate::agenda::{Agenda, Kind, TargetId};
+use crate::store::{DEPTH, Hashing};
 use crate::tours::Tours;
-use crate::{PackedStore, Procedure, Semantics, StateSpace, dispatch};
+use crate::{Procedure, Semantics, StateSpace, dispatch};
 use frontier::Order;
 use pruning::Pruning;
 use round::Round;
+use supertrace::{Supertrace, TABLE};
 
 const ORDER: OptionSpec = OptionSpec {
     name: "order",
@@ -35,6 +41,10 @@ const GOALS: OptionSpec = OptionSpec {
     name: "goals",
     summary: "one search for all the questions, or ever longer searches for each on its own",
     kind: OptionKind::Choice(&["together", "in-turn"]),
+};
+const STORE: OptionSpec = OptionSpec {
+    kind: OptionKind::Choice(&["auto", "packed", "tree", "delta", "delta-tree", "bit-state", "compaction"]),
+    ..crate::store::STORE
 };
 
 /// The work of each search in the first pass over the goals, and its growth from pass to pass.
@@ -60,7 +70,7 @@ pub const ENGINE: Engine = Engine {
     ],
     accepts: &NetFeature::ALL,
     requires: &[],
-    options: &[ORDER, STUBBORN, SYMMETRY, GOALS],
+    options: &[ORDER, STUBBORN, SYMMETRY, GOALS, STORE, DEPTH, TABLE],
     cores: 1,
     techniques: &[Technique::Explicit, Technique::StateCompression],
     run: dispatch::<Search>,
@@ -84,24 +94,39 @@ impl Procedure for Search {
             session.note_technique(Technique::Symmetries);
         }
         let options = &session.settings.options;
+        let order = match options.choice(&ORDER) {
+            // Where every state has to be seen, the order that takes the least memory is the best.
+            _ if task.questions.iter().any(|question| question.query.kind() == QueryKind::Count) => {
+                Order::Breadth
+            }
+            "breadth-first" => Order::Breadth,
+            "best-first" => Order::Promise,
+            _ => Order::Depth,
+        };
+        let store = options.choice(&STORE);
+        if let Some(hashing) = Hashing::named(store) {
+            return Supertrace::chosen(hashing, order).run(semantics, task, session);
+        }
         let mut search = Self {
             agenda: Agenda::new(&mut semantics, task)?,
             tours: Tours::new(task, session),
             pruning: options.flag(&STUBBORN).then(|| Pruning::new(&semantics, session)).flatten(),
-            order: match options.choice(&ORDER) {
-                "breadth-first" => Order::Breadth,
-                "best-first" => Order::Promise,
-                _ => Order::Depth,
-            },
+            order,
             has_orbits,
             random: fastrand::Rng::with_seed(session.settings.seed),
         };
         let together = options.choice(&GOALS) == "together";
         search.tours.answer_complete(&search.agenda, session);
-        if together || round::needs_every_state(task, session) {
-            search.round(semantics, task, session, u64::MAX)?.1
+        let (semantics, ending) = if together || round::needs_every_state(task, session) {
+            search.round(semantics, task, session, u64::MAX)?
         } else {
-            search.in_turn(semantics, task, session)
+            search.in_turn(semantics, task, session)?
+        };
+        match ending {
+            Err(stop @ Stop::OutOfMemory) if store == "auto" => {
+                Supertrace::last_resort(stop).run(semantics, task, session)
+            }
+            _ => ending,
         }
     }
 }
@@ -115,7 +140,7 @@ impl Search {
         session: &mut Session,
         budget: u64,
     ) -> Result<(S, Result<(), Stop>), Stop> {
-        let mut space = StateSpace::new(semantics, PackedStore::default())?;
+        let mut space = StateSpace::new(semantics, session)?;
         let ending = Round::new(self, &mut space, task, session).explore(session, budget);
         Ok((space.into_semantics(), ending))
     }
@@ -126,7 +151,7 @@ impl Search {
         mut semantics: S,
         task: &Task,
         session: &mut Session,
-    ) -> Result<(), Stop> {
+    ) -> Result<(S, Result<(), Stop>), Stop> {
         let mut budget = FIRST_BUDGET;
         let mut turns = vec![self.agenda.pursued.clone()];
         let mut untouched = HashMap::<QuestionId, Vec<usize>>::default();
@@ -157,7 +182,7 @@ impl Search {
             turns = self.survivors(&untouched).into_iter().map(|target| vec![target]).collect();
             budget = if turns.len() == 1 { u64::MAX } else { budget.saturating_mul(BUDGET_GROWTH) };
         }
-        outcome
+        Ok((semantics, outcome))
     }
 
     /// The targets that are not done. Groups that another engine has touched wait until no other is left.

@@ -6,16 +6,21 @@ use petrace_model::{Claim, Condition, Query, QuestionId, Trace, Witness};
 
 use super::round::Round;
 use crate::agenda::{Kind, label_of_any};
-use crate::{Semantics, StateId, Store};
+use crate::{Semantics, StateId};
 
 /// Tours may take this many firings, and one more for each state stored.
 const TOUR_ALLOWANCE: usize = 1 << 16;
 
-impl<S: Semantics, T: Store> Round<'_, S, T> {
+impl<S: Semantics> Round<'_, S> {
     /// The states after the initial one on the way to `state`, last first.
     fn ancestry(&self, state: StateId) -> Vec<StateId> {
-        let parent = |&state: &StateId| self.parents.as_ref().map(|parents| parents[state]);
+        let parent = |&state: &StateId| self.parents.as_ref().map(|parents| parents.of(state));
         std::iter::successors(Some(state), parent).take_while(|&state| state != StateId::INITIAL).collect()
+    }
+
+    /// False for a state that was lost when memory ran out during a change of store.
+    fn is_stored(&self, state: StateId) -> bool {
+        state.index() < self.space.state_count()
     }
 
     fn trace_to(&mut self, state: StateId) -> Result<Trace, Stop> {
@@ -42,7 +47,11 @@ impl<S: Semantics, T: Store> Round<'_, S, T> {
             let has_witness =
                 self.parents.is_some() && best > i128::MIN && matches!(target.kind, Kind::Maximum(_));
             let is_news = session.is_open(question) && session.at_least(question) < Some(best);
-            if has_witness && is_news && wanted(session.at_most(question) == Some(best)) {
+            if has_witness
+                && self.is_stored(state)
+                && is_news
+                && wanted(session.at_most(question) == Some(best))
+            {
                 session.answer(question, Claim::AtLeast(best), Witness::Path(self.trace_to(state)?));
             }
         }
@@ -59,7 +68,7 @@ impl<S: Semantics, T: Store> Round<'_, S, T> {
                 let question = self.search.agenda.targets[id].question;
                 let ancestry = if allowance == 0 { Vec::new() } else { self.ancestry(state) };
                 allowance = allowance.saturating_sub(ancestry.len());
-                if allowance == 0 || !session.is_open(question) {
+                if allowance == 0 || !session.is_open(question) || !self.is_stored(state) {
                     self.search.tours.abandon(question);
                     continue;
                 }

@@ -2,25 +2,25 @@
 
 use std::cmp::Reverse;
 
-use index_vec::IndexVec;
 use petrace_contract::{Session, Stop, Task};
 use petrace_model::{HashMap, Query, QueryKind};
 
 use super::Search;
 use super::census::Census;
 use super::frontier::{Frontier, Order};
+use super::parents::Parents;
 use crate::agenda::{Kind, TargetId};
-use crate::{Semantics, StateId, StateSpace, Store};
+use crate::{Semantics, StateId, StateSpace};
 
 const STATES_BETWEEN_REPORTS: usize = 1 << 18;
 
-pub(super) struct Round<'a, S: Semantics, T: Store> {
+pub(super) struct Round<'a, S: Semantics> {
     pub search: &'a mut Search,
-    pub space: &'a mut StateSpace<S, T>,
+    pub space: &'a mut StateSpace<S>,
     pub task: &'a Task,
     pub census: Census,
     /// The state from which each was found; `None` where no question needs a witness.
-    pub parents: Option<IndexVec<StateId, StateId>>,
+    pub parents: Option<Parents>,
     /// For each maximum pursued, the best value and a state that has it.
     pub records: Vec<(TargetId, i128, StateId)>,
     /// The groups touched in this round, by the state that did.
@@ -36,10 +36,10 @@ pub fn needs_every_state(task: &Task, session: &Session) -> bool {
     open.any(|question| matches!(question.query.kind(), QueryKind::Count | QueryKind::Bounded))
 }
 
-impl<'a, S: Semantics, T: Store> Round<'a, S, T> {
+impl<'a, S: Semantics> Round<'a, S> {
     pub fn new(
         search: &'a mut Search,
-        space: &'a mut StateSpace<S, T>,
+        space: &'a mut StateSpace<S>,
         task: &'a Task,
         session: &Session,
     ) -> Self {
@@ -48,7 +48,7 @@ impl<'a, S: Semantics, T: Store> Round<'a, S, T> {
         search.pruning.iter_mut().for_each(|pruning| pruning.start_round());
         Self {
             census: Census::new(task.net.transition_count(), search.has_orbits),
-            parents: (!only_counts).then(|| index_vec::index_vec![StateId::INITIAL]),
+            parents: (!only_counts).then(|| Parents::new(search.order)),
             records: search.agenda.maxima.iter().map(|&id| (id, i128::MIN, StateId::INITIAL)).collect(),
             touched: HashMap::default(),
             may_prune: !needs_every_state(task, session),
@@ -109,8 +109,8 @@ impl<'a, S: Semantics, T: Store> Round<'a, S, T> {
                 Ok((self.focus.1, Reverse(distance.clamp(i64::MIN.into(), i64::MAX.into()) as i64)))
             })?;
             if let Some(parents) = &mut self.parents {
-                parents.resize(count, state);
-                self.space.set_bytes_elsewhere(size_of_val(&parents.raw[..]) + frontier.bytes());
+                parents.adopt(count, state);
+                self.space.set_bytes_elsewhere(parents.bytes() + frontier.bytes());
             }
             if count >= next_report {
                 next_report = count + count.min(STATES_BETWEEN_REPORTS);

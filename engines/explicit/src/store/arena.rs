@@ -1,15 +1,14 @@
 //! Codes side by side in one allocation.
 
 use petrace_contract::Stop;
-use petrace_toolbox::huge_pages;
 
-use super::{StateId, Word, trimmed};
+use super::{StateId, Word, reserve, trimmed};
 
 /// Up to this length, codes are padded to the longest, which saves a table of where each starts.
 const LONGEST_PADDED: usize = 4;
 
 #[derive(Default)]
-pub(super) struct Arena {
+pub(crate) struct Arena {
     words: Vec<Word>,
     count: usize,
     /// The length to which codes are padded, while `bounds` is empty.
@@ -78,6 +77,17 @@ impl Arena {
         Ok(StateId::new(self.count - 1))
     }
 
+    /// Frees the first codes, and numbers the others from zero.
+    pub fn remove_first(&mut self, count: usize) {
+        let end = self.bounds.get(count).copied().unwrap_or(count * self.stride);
+        self.words.drain(..end);
+        self.words.shrink_to_fit();
+        self.bounds.drain(..count.min(self.bounds.len()));
+        self.bounds.iter_mut().for_each(|bound| *bound -= end);
+        self.bounds.shrink_to_fit();
+        self.count -= count;
+    }
+
     /// Lays the padded codes out again, so that one of `length` words can follow.
     #[cold]
     fn lengthen(&mut self, length: usize, memory: usize) -> Result<(), Stop> {
@@ -107,14 +117,4 @@ impl Arena {
         }
         Ok(())
     }
-}
-
-/// Grows by a quarter: large blocks are remapped, not copied, so small steps cost little.
-#[inline]
-fn reserve<T>(table: &mut Vec<T>, more: usize) -> Result<(), Stop> {
-    if table.capacity() - table.len() < more {
-        table.try_reserve_exact(more + table.len() / 4 + 64).map_err(|_| Stop::OutOfMemory)?;
-        huge_pages::advise(table);
-    }
-    Ok(())
 }

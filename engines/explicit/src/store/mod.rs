@@ -1,14 +1,29 @@
 //! Stores, which number the codes of states.
 
 mod arena;
+mod codec;
+mod collapse;
+mod delta;
+mod index;
+mod lossy;
 mod packed;
+mod pairs;
+mod policy;
 mod prefetch;
 mod recent;
+mod tree;
 
 use petrace_contract::Stop;
+use petrace_toolbox::huge_pages;
 
-pub use packed::PackedStore;
+pub(crate) use codec::{Codec, Labels, Loan};
+pub(crate) use collapse::Collapse;
+use delta::DeltaStore;
+pub(crate) use lossy::{Hashing, LossySet};
+use packed::PackedStore;
+pub(crate) use policy::{DEPTH, Policy, STORE};
 pub(crate) use prefetch::fetch_line;
+use tree::TreeStore;
 
 /// A state's code is a sequence of these.
 pub type Word = u64;
@@ -23,27 +38,65 @@ impl StateId {
     pub const INITIAL: Self = Self::from_raw_unchecked(0);
 }
 
-pub trait Store {
+/// A lossless store. Which one is settled for each batch of codes, so no procedure is compiled for each.
+pub(crate) enum Store {
+    Packed(PackedStore),
+    Tree(Box<TreeStore>),
+    Delta(Box<DeltaStore>),
+}
+
+impl Store {
     /// Appends the id of each code to `ids`, numbering the new ones. Codes come in batches so that their
     /// cache misses overlap. It fails rather than take more than `memory` bytes in all.
-    fn insert(&mut self, codes: &Codes, memory: usize, ids: &mut Vec<StateId>) -> Result<(), Stop>;
+    #[inline]
+    pub fn insert(
+        &mut self,
+        codes: &Codes,
+        codec: &mut dyn Codec,
+        memory: usize,
+        ids: &mut Vec<StateId>,
+    ) -> Result<(), Stop> {
+        match self {
+            Self::Packed(store) => store.insert(codes, memory, ids),
+            Self::Tree(store) => store.insert(codes, codec, memory, ids),
+            Self::Delta(store) => store.insert(codes, codec, memory, ids),
+        }
+    }
 
     /// The state's code, without trailing zeros.
-    fn code(&mut self, state: StateId) -> &[Word];
+    #[inline]
+    pub fn code(&mut self, state: StateId, codec: &mut dyn Codec) -> &[Word] {
+        match self {
+            Self::Packed(store) => store.arena().code(state),
+            Self::Tree(store) => store.code(state, codec),
+            Self::Delta(store) => store.code(state, codec),
+        }
+    }
 
-    fn state_count(&self) -> usize;
-
-    fn bytes(&self) -> usize;
+    delegate::delegate! {
+        to match self {
+            Self::Packed(store) => store,
+            Self::Tree(store) => store,
+            Self::Delta(store) => store,
+        } {
+            pub fn state_count(&self) -> usize;
+            pub fn bytes(&self) -> usize;
+        }
+    }
 }
 
 /// A batch of codes, without their trailing zeros.
 #[derive(Default)]
-pub struct Codes {
+pub(crate) struct Codes {
     words: Vec<Word>,
     spans: Vec<(usize, usize)>,
 }
 
 impl Codes {
+    fn of(code: &[Word]) -> Self {
+        Self { words: code.to_vec(), spans: vec![(0, trimmed(code).len())] }
+    }
+
     #[inline]
     pub fn clear(&mut self) {
         self.words.clear();
@@ -71,6 +124,11 @@ impl Codes {
     }
 
     #[inline]
+    pub fn count(&self) -> usize {
+        self.spans.len()
+    }
+
+    #[inline]
     pub fn word_count(&self) -> usize {
         self.words.len()
     }
@@ -82,4 +140,24 @@ pub(crate) fn trimmed(mut code: &[Word]) -> &[Word] {
         code = rest;
     }
     code
+}
+
+/// A hash of a code without trailing zeros, all of whose bits are good.
+#[inline]
+pub(crate) fn hash(code: &[Word]) -> u64 {
+    let mix = |value: u64| {
+        let product = u128::from(value ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+        (product >> u64::BITS) as u64 ^ product as u64
+    };
+    mix(code.iter().fold(0, |hash, &word| mix(hash ^ word)))
+}
+
+/// Grows by a quarter: large blocks are remapped, not copied, so small steps cost little.
+#[inline]
+fn reserve<T>(table: &mut Vec<T>, more: usize) -> Result<(), Stop> {
+    if table.capacity() - table.len() < more {
+        table.try_reserve_exact(more + table.len() / 4 + 64).map_err(|_| Stop::OutOfMemory)?;
+        huge_pages::advise(table);
+    }
+    Ok(())
 }

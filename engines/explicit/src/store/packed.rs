@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::arena::Arena;
 use super::prefetch::{Prefetcher, fetch_line};
 use super::recent::Recent;
-use super::{Codes, StateId, Store, Word};
+use super::{Codes, StateId, Word};
 
 /// While a table is filled, its buckets are fetched this many states early.
 const LOOK_AHEAD: usize = 12;
@@ -17,7 +17,7 @@ const LOOK_AHEAD: usize = 12;
 const UNKNOWN: StateId = StateId::from_raw_unchecked(u32::MAX);
 
 #[derive(Default)]
-pub struct PackedStore {
+pub(crate) struct PackedStore {
     arena: Arena,
     table: HashTable<StateId>,
     recent: Recent,
@@ -51,13 +51,11 @@ impl PackedStore {
         }
         Ok(())
     }
-}
 
-impl Store for PackedStore {
     #[inline]
-    fn insert(&mut self, codes: &Codes, memory: usize, ids: &mut Vec<StateId>) -> Result<(), Stop> {
-        if self.table.capacity() - self.table.len() < codes.iter().len() {
-            self.grow(codes.iter().len(), memory)?;
+    pub fn insert(&mut self, codes: &Codes, memory: usize, ids: &mut Vec<StateId>) -> Result<(), Stop> {
+        if self.table.capacity() - self.table.len() < codes.count() {
+            self.grow(codes.count(), memory)?;
         }
         let start = ids.len();
         self.strangers.clear();
@@ -91,16 +89,21 @@ impl Store for PackedStore {
     }
 
     #[inline]
-    fn code(&mut self, state: StateId) -> &[Word] {
-        self.arena.code(state)
+    pub fn arena(&self) -> &Arena {
+        &self.arena
+    }
+
+    /// Frees the hash table.
+    pub fn into_arena(self) -> Arena {
+        self.arena
     }
 
     #[inline]
-    fn state_count(&self) -> usize {
+    pub fn state_count(&self) -> usize {
         self.arena.count()
     }
 
-    fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         self.arena.bytes() + self.table.allocation_size()
     }
 }

@@ -18,7 +18,7 @@ impl Procedure for Label {
         let semantics = super::orbits::exploited(semantics, task, session);
         let mut propositions = Propositions::default();
         let formulas = Formulas::new(&task.questions, &mut propositions);
-        let mut graph = Graph::new(semantics, propositions)?;
+        let mut graph = Graph::new(semantics, propositions, session)?;
         let mut open = formulas.open_questions(session);
         let mut revision = session.revision();
         let mut expanded = 0;

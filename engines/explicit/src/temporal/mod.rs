@@ -19,6 +19,7 @@ use petrace_model::{NetFeature, QueryKind};
 
 use crate::dispatch;
 use crate::search::SYMMETRY;
+use crate::store::{DEPTH, STORE};
 
 const LABEL: Engine = Engine {
     name: "label",
@@ -28,7 +29,7 @@ const LABEL: Engine = Engine {
     questions: &[QueryKind::Ctl, QueryKind::Live, QueryKind::Reversible],
     accepts: &NetFeature::ALL,
     requires: &[],
-    options: &[SYMMETRY],
+    options: &[SYMMETRY, STORE, DEPTH],
     cores: 1,
     techniques: &[Technique::Explicit, Technique::StateCompression],
     run: dispatch::<label::Label>,
@@ -39,7 +40,7 @@ pub const ENGINES: &[Engine] = &[
         name: "ctl",
         summary: "checks CTL on the fly, visiting only the markings that the verdict depends on",
         questions: &[QueryKind::Ctl],
-        options: &[ctl::ORDER, ctl::STUBBORN, ctl::FORESIGHT, SYMMETRY],
+        options: &[ctl::ORDER, ctl::STUBBORN, ctl::FORESIGHT, SYMMETRY, STORE, DEPTH],
         run: dispatch::<ctl::OnTheFly>,
         ..LABEL
     },
@@ -48,7 +49,7 @@ pub const ENGINES: &[Engine] = &[
         name: "ltl",
         summary: "searches the product with an automaton for a fair run that violates an LTL formula",
         questions: &[QueryKind::Ltl, QueryKind::FairLtl],
-        options: &[ltl::RESTARTS, ltl::STUBBORN, SYMMETRY],
+        options: &[ltl::RESTARTS, ltl::STUBBORN, SYMMETRY, STORE, DEPTH],
         run: dispatch::<ltl::Emptiness>,
         ..LABEL
     },
@@ -65,7 +66,7 @@ pub const ENGINES: &[Engine] = &[
         name: "components",
         summary: "decides liveness and reversibility on the fly, by terminal components",
         questions: &[QueryKind::Live, QueryKind::Reversible],
-        options: &[terminal_components::SHUFFLE, SYMMETRY],
+        options: &[terminal_components::SHUFFLE, SYMMETRY, STORE, DEPTH],
         run: dispatch::<terminal_components::OnTheFly>,
         ..LABEL
     },

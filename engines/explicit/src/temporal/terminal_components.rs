@@ -35,7 +35,7 @@ impl Procedure for OnTheFly {
         let random = &mut fastrand::Rng::with_seed(session.settings.seed);
         let order =
             if session.settings.options.flag(&SHUFFLE) { Order::shuffled(random) } else { Order::FORWARD };
-        decide(&mut Graph::new(semantics, Propositions::default())?, order, &task.questions, session)
+        decide(&mut Graph::new(semantics, Propositions::default(), session)?, order, &task.questions, session)
     }
 }
 

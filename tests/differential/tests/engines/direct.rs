@@ -12,9 +12,9 @@ use petrace_model::{
 };
 
 /// Enough for a complete procedure to finish.
-const AMPLE_WORK: u64 = 1_000_000_000;
+pub const AMPLE_WORK: u64 = 1_000_000_000;
 
-fn settings(options: Options, work: u64) -> Settings {
+pub fn settings(options: Options, work: u64) -> Settings {
     Settings { options, work_limit: Some(work), ..Settings::default() }
 }
 
@@ -35,7 +35,7 @@ fn check(
 }
 
 /// Runs an engine on random nets, with questions of every kind that it declares and `keeps`.
-fn campaign(name: &str, settings: Settings, nets: u64, keeps: fn(&Query) -> bool) -> Tally {
+pub fn campaign(name: &str, settings: Settings, nets: u64, keeps: fn(&Query) -> bool) -> Tally {
     let kinds = engine(petrace_explicit::engines(), name).questions;
     let mut total = Tally::default();
     for seed in seeds(nets) {
@@ -53,7 +53,7 @@ fn counts() -> Vec<Query> {
 }
 
 /// A search only ever refutes these.
-fn is_decided_by_search(query: &Query) -> bool {
+pub fn is_decided_by_search(query: &Query) -> bool {
     !matches!(query, Query::Live(_) | Query::Reversible)
 }
 
@@ -268,6 +268,18 @@ fn drain(size: i64, arity: usize, guard: Term, moved: impl Fn(ClassId) -> Multis
     let full = add_place(&mut net, &sort, Multiset::All(sort.clone()));
     let empty = add_place(&mut net, &sort, Multiset::EMPTY);
     add_transition(&mut net, &class, guard, &[(full, moved.clone())], &[(empty, moved)]);
+    net
+}
+
+/// Tokens go from a full place to several empty ones at once, which makes for long codes.
+pub fn padded_drain(size: i64, copies: usize) -> ColouredNet {
+    let mut net = ColouredNet::default();
+    let (class, token) = (add_class(&mut net, size), Multiset::One(variable(0)));
+    let full = add_place(&mut net, &class, Multiset::All(class.clone()));
+    let copy =
+        |_| (add_place(&mut net, &class, Multiset::EMPTY), Multiset::Scaled(100, token.clone().into()));
+    let outputs: Vec<_> = (0..copies).map(copy).collect();
+    add_transition(&mut net, &class, Term::TRUE, &[(full, token)], &outputs);
     net
 }
 

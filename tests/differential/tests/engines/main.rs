@@ -18,6 +18,7 @@ mod reference;
 mod rewrite;
 mod sat;
 mod search;
+mod stores;
 mod structure;
 mod subquestions;
 mod symbolic;

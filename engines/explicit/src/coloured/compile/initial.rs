@@ -47,6 +47,11 @@ impl Spread {
         })
     }
 
+    pub fn count(&self, colour: Colour) -> Tokens {
+        let exception = self.exceptions.binary_search_by_key(&colour, |exception| exception.0);
+        exception.map_or(self.usual, |position| self.exceptions[position].1)
+    }
+
     fn combine(
         &self,
         other: &Self,

@@ -17,7 +17,7 @@ use petrace_toolbox::firing::Rows;
 pub use binding::{Binding, Field};
 pub use initial::Spread;
 pub use plan::{Plan, Requirement, Scan, Step};
-pub use rule::Rule;
+pub use rule::{Flow, Rule};
 pub use scalar::turn;
 pub use shape::{Cell, Colour, Shape};
 

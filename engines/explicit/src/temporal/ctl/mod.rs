@@ -84,7 +84,7 @@ impl Procedure for OnTheFly {
         let foresight = Foresight::new(&task.net, &formulas, propositions.conditions().to_vec(), frequency);
         let tools = Tools::new(foresight, Rng::with_seed(session.settings.seed));
         let mut checks = Checks { assignment: Assignment::new(&formulas), formulas, tools };
-        take_turns(&mut checks, questions, Graph::new(semantics, propositions)?, session)
+        take_turns(&mut checks, questions, Graph::new(semantics, propositions, session)?, session)
     }
 }
 

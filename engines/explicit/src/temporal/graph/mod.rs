@@ -14,7 +14,7 @@ use petrace_toolbox::huge_pages;
 
 use super::order::Order;
 use super::propositions::{PropositionId, Propositions};
-use crate::{ConditionId, Edge, PackedStore, Semantics, StateId, StateSpace};
+use crate::{ConditionId, Edge, Semantics, StateId, StateSpace};
 pub use cursor::{Choice, Cursor};
 
 /// The target of an edge that has not been followed.
@@ -48,16 +48,16 @@ pub struct Graph<S: Semantics> {
 }
 
 impl<S: Semantics> Graph<S> {
-    pub fn new(semantics: S, propositions: Propositions) -> Result<Self, Stop> {
-        let mut graph = Self::empty(semantics, propositions.into_conditions())?;
+    pub fn new(semantics: S, propositions: Propositions, session: &Session) -> Result<Self, Stop> {
+        let mut graph = Self::empty(StateSpace::new(semantics, session)?, propositions.into_conditions());
         graph.watch_only(graph.conditions.indices());
         Ok(graph)
     }
 
-    fn empty(semantics: S, conditions: IndexVec<PropositionId, Condition>) -> Result<Self, Stop> {
+    fn empty(space: StateSpace<S>, conditions: IndexVec<PropositionId, Condition>) -> Self {
         let record_length = HEADER + conditions.len().div_ceil(u32::BITS as usize);
-        Ok(Self {
-            space: StateSpace::new(semantics, PackedStore::default())?,
+        Self {
+            space,
             conditions,
             watched: Vec::new(),
             records: vec![UNSEEN; record_length],
@@ -71,12 +71,12 @@ impl<S: Semantics> Graph<S> {
             listed: None,
             chosen: Vec::new(),
             edges: Vec::new(),
-        })
+        }
     }
 
     /// Forgets every state but the initial one.
     pub fn cleared(self) -> Result<Self, Stop> {
-        Ok(Self { watched: self.watched, ..Self::empty(self.space.into_semantics(), self.conditions)? })
+        Ok(Self { watched: self.watched, ..Self::empty(self.space.cleared()?, self.conditions) })
     }
 
     /// Stops evaluating all other propositions, which must never be asked for again.

@@ -88,7 +88,7 @@ impl Procedure for Emptiness {
         let random = Rng::with_seed(session.settings.seed);
         let (searches, workshop) = Default::default();
         let mut checks = Checks { net: &task.net, products: products.collect(), searches, workshop, random };
-        take_turns(&mut checks, questions, Graph::new(semantics, propositions)?, session).and(ending)
+        take_turns(&mut checks, questions, Graph::new(semantics, propositions, session)?, session).and(ending)
     }
 }
 

@@ -6,7 +6,8 @@
 use petrace_contract::{Evidence, Proof, Session, Stop};
 use petrace_model::{Claim, HashMap, Net, Question, Trace, Witness};
 
-use crate::{Codes, Semantics};
+use crate::Semantics;
+use crate::store::Codes;
 
 const LONGEST_CONTINUATION: usize = 1 << 10;
 
