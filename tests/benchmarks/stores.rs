@@ -58,7 +58,7 @@ pub fn run(arguments: &[String]) -> io::Result<()> {
         title: "Sorting office, with data",
         text: families::SORTING_OFFICE.to_owned(),
         parameters: &["-D", "SENDERS=5", "-D", "DESKS=3"],
-        states: 0,
+        states: 841_472,
     };
     let samples = [philosophers("12 philosophers, P/T", 12), office];
     let idle_bytes = search(&philosophers("", 2), "store = 'packed'")?.peak_bytes;

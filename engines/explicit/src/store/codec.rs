@@ -12,6 +12,8 @@ index_vec::define_index_type! {
 
 /// Each method is described at its namesake in [`Semantics`].
 pub(crate) trait Codec {
+    fn bytes(&self) -> usize;
+
     fn split(&mut self, code: &[Word], parts: &mut Vec<Part>);
 
     fn join(&mut self, parts: &[Part], code: &mut Vec<Word>);
@@ -89,6 +91,10 @@ impl<S: Semantics> Drop for Loan<'_, S> {
 }
 
 impl<S: Semantics> Codec for Loan<'_, S> {
+    fn bytes(&self) -> usize {
+        self.semantics.bytes()
+    }
+
     fn split(&mut self, code: &[Word], parts: &mut Vec<Part>) {
         self.semantics.split(code, parts);
     }

@@ -39,7 +39,8 @@ pub(crate) struct Policy {
     /// `None` where there can be no Δ-markings.
     depth: Option<u64>,
     next_review: usize,
-    has_tried_tree: bool,
+    /// From so many states on, tree compression is worth trying, or trying again.
+    next_trial: usize,
     /// Memory ran out in the middle of a move. A new state would now get the id of a lost one.
     has_lost_states: bool,
 }
@@ -49,19 +50,13 @@ impl Policy {
     /// firing a chain. Trees then take the place of Δ-markings.
     pub fn new(options: &Options, has_orbits: bool) -> Self {
         let depth = (!has_orbits).then(|| options.number(&DEPTH));
-        Self {
-            choice: options.choice(&STORE),
-            depth,
-            next_review: 0,
-            has_tried_tree: false,
-            has_lost_states: false,
-        }
+        Self { choice: options.choice(&STORE), depth, next_review: 0, next_trial: 0, has_lost_states: false }
     }
 
     /// An empty store.
     pub fn start(&mut self) -> Store {
         self.next_review = if self.choice == "auto" { REVIEW_SHARE } else { usize::MAX };
-        (self.has_tried_tree, self.has_lost_states) = (false, false);
+        (self.next_trial, self.has_lost_states) = (0, false);
         let delta = |anchors, depth| Store::Delta(Box::new(DeltaStore::new(anchors, depth)));
         match (self.choice, self.depth) {
             ("auto" | "packed", _) => Store::Packed(PackedStore::default()),
@@ -98,8 +93,7 @@ impl Policy {
             return Ok(());
         }
         if let Store::Packed(packed) = store
-            && !std::mem::replace(&mut self.has_tried_tree, true)
-            && let Some(width) = try_tree(packed, codec, memory.saturating_sub(bytes))
+            && let Some(width) = self.try_tree(packed, codec, memory.saturating_sub(bytes))
         {
             tracing::debug!("{count} states of {each} bytes move to tree compression");
             let (arena, mut tree) = (std::mem::take(packed).into_arena(), TreeStore::new(width));
@@ -118,30 +112,32 @@ impl Policy {
         }
         Ok(())
     }
+
+    /// The width for a tree, if one holds a sample in less than it takes now. All the states together share more.
+    fn try_tree(&mut self, packed: &PackedStore, codec: &mut dyn Codec, free: usize) -> Option<usize> {
+        let count = Some(packed.state_count()).filter(|&count| count >= self.next_trial)?;
+        self.next_trial = count + count / 2;
+        let each = packed.bytes().div_ceil(count);
+        let sample = (count / 4).min(LARGEST_SAMPLE).min(free / each);
+        let (read, mut first, before) = (&mut reader(packed.arena()), TreeStore::new(0), codec.bytes());
+        first.pour(count - 1..count, read, codec, usize::MAX).ok()?;
+        let mut tree = TreeStore::new(first.widest());
+        tree.pour(count - sample..count, read, codec, sample * each).ok()?;
+        (tree.bytes() + codec.bytes().saturating_sub(before) < sample * each).then(|| tree.widest())
+    }
 }
 
 fn reader(arena: &Arena) -> impl FnMut(StateId, &mut dyn Codec, &mut Vec<Word>) {
     |state, _, code| code.extend_from_slice(arena.code(state))
 }
 
-/// The width for a tree, if one holds a sample in less than it takes now. All the states together share more.
-fn try_tree(packed: &PackedStore, codec: &mut dyn Codec, free: usize) -> Option<usize> {
-    let count = packed.state_count();
-    let each = packed.bytes().div_ceil(count);
-    let sample = (count / 4).min(LARGEST_SAMPLE).min(free / each);
-    let (read, mut first) = (&mut reader(packed.arena()), TreeStore::new(0));
-    first.pour(count - 1..count, read, codec, usize::MAX).ok()?;
-    let mut tree = TreeStore::new(first.widest());
-    tree.pour(count - sample..count, read, codec, sample * each).ok()?;
-    (tree.bytes() < sample * each).then(|| tree.widest())
-}
-
 /// Frees the codes as they are copied, so that the two stores never hold them all at once.
 fn drain(mut arena: Arena, tree: &mut TreeStore, codec: &mut dyn Codec, memory: usize) -> Result<(), Stop> {
-    let step = arena.count().div_ceil(MOVING_STEPS);
+    let (step, shared) = (arena.count().div_ceil(MOVING_STEPS), memory.saturating_add(codec.bytes()));
     while arena.count() > 0 {
         let moving = step.min(arena.count());
-        tree.pour(0..moving, &mut reader(&arena), codec, memory.saturating_sub(arena.bytes()))?;
+        let left = shared.saturating_sub(arena.bytes() + codec.bytes());
+        tree.pour(0..moving, &mut reader(&arena), codec, left)?;
         arena.remove_first(moving);
     }
     Ok(())

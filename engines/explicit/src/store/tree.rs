@@ -143,7 +143,8 @@ impl TreeStore {
         Ok(())
     }
 
-    /// Stores, in their order, the states whose codes `read` appends.
+    /// Stores, in their order, the states whose codes `read` appends. What the semantics collapses for them counts
+    /// against the `memory` too.
     pub fn pour(
         &mut self,
         states: Range<usize>,
@@ -152,6 +153,7 @@ impl TreeStore {
         memory: usize,
     ) -> Result<(), Stop> {
         let (mut codes, mut ids) = (Codes::default(), Vec::new());
+        let collapsed_before = codec.bytes();
         for start in states.clone().step_by(CLIMBING_TOGETHER) {
             for state in (start..states.end).take(CLIMBING_TOGETHER) {
                 codes.push_with(|code| {
@@ -159,7 +161,8 @@ impl TreeStore {
                     Ok(())
                 })?;
             }
-            self.insert(&codes, codec, memory, &mut ids)?;
+            let left = memory.saturating_sub(codec.bytes().saturating_sub(collapsed_before));
+            self.insert(&codes, codec, left, &mut ids)?;
             codes.clear();
             ids.clear();
         }

@@ -141,7 +141,7 @@ fn budgets_won(name: &str, task: &Task, most: usize, expected: &dyn Fn(&Query) -
         let (tally, _) = judge(name, task, Settings { options, memory, ..Settings::default() }, expected);
         tally.decided == tally.asked
     };
-    let budgets = std::iter::successors(Some(most), |memory| Some(memory * 2 / 3));
+    let budgets = std::iter::successors(Some(most), |memory| Some(memory * 4 / 5));
     budgets.take_while(|&memory| decides("auto", memory)).filter(|&memory| !decides("packed", memory)).count()
 }
 
@@ -188,7 +188,7 @@ fn a_change_of_store_keeps_the_count_of_a_coloured_net() {
 #[test]
 fn a_change_of_store_keeps_the_count_of_a_net_with_data() {
     let task = task(sorting_office(4, 3), [Query::Count(Measure::States), Query::Count(Measure::Edges)]);
-    assert!(budgets_won("search", &task, 4_000_000, &packed_verdicts("search", &task)) > 0);
+    assert!(budgets_won("search", &task, 3_500_000, &packed_verdicts("search", &task)) > 0);
 }
 
 fn assert_only_witnesses(tally: &Tally) {
@@ -245,7 +245,7 @@ fn a_lossy_search_starts_again_when_its_table_is_crowded() {
 
 #[test]
 fn bit_state_hashing_is_the_last_resort() {
-    let sketch = families::counter(14);
+    let sketch = families::counter(16);
     let impossible = Query::Reachable(Condition::at_least(Sum::of([PlaceId::new(0)]), 2));
     let options = Options::default().with("stubborn", false);
     let settings = Settings { options, memory: 200_000, ..Settings::default() };
