@@ -24,6 +24,7 @@ mod profiles;
 mod random_races;
 mod report;
 mod simulate;
+mod stores;
 mod subquestions;
 mod support;
 mod terminal;
