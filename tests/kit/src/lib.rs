@@ -4,6 +4,7 @@
 //! firing rule, so that one mistake cannot be made on both sides of a test.
 
 pub mod coloured;
+pub mod data;
 pub mod families;
 mod pnml;
 mod props;

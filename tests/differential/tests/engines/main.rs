@@ -5,6 +5,7 @@ mod coloured_reductions;
 mod colours;
 mod coverability;
 mod ctl;
+mod data;
 mod direct;
 mod equation;
 mod explicit_temporal;

@@ -8,4 +8,5 @@ mod unfolding;
 pub use nets::{bounded_net, net};
 pub use queries::queries;
 pub use terms::Liberties;
+pub(crate) use unfolding::map_sums;
 pub use unfolding::{ColouredReference, NaiveUnfolding};

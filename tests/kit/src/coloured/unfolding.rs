@@ -112,7 +112,7 @@ impl NaiveUnfolding {
 }
 
 /// Replaces each sum of the question, and each of its other atoms.
-pub(super) fn map_sums(
+pub(crate) fn map_sums(
     query: &Query,
     sums: &mut impl FnMut(&Sum) -> Sum,
     other_atoms: &impl Fn(&Condition) -> Condition,

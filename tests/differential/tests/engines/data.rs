@@ -1,0 +1,117 @@
+//! The engines on nets with data, against the naive reference.
+#![cfg(all(feature = "explicit", feature = "simplify"))]
+
+use crate::harness::{Tally, audit, engine, seeds, task};
+use petrace_contract::{Engine, Options, Settings};
+use petrace_kit::data::{self, DataReference, Liberties};
+use petrace_kit::random::Rng;
+use petrace_model::{ColouredNet, Measure, Net, NetFeature, Query, Verdict, Witness};
+
+/// Enough for a complete procedure to finish.
+const AMPLE_WORK: u64 = 1_000_000_000;
+
+/// One engine with its options, and what it has shown on the nets so far.
+struct Trial {
+    engine: Engine,
+    settings: Settings,
+    tally: Tally,
+}
+
+impl Trial {
+    fn new(name: &str, options: Options, work: u64) -> Self {
+        let engines = [petrace_explicit::engines(), petrace_simplify::engines()].concat();
+        let settings = Settings { options, work_limit: Some(work), ..Settings::default() };
+        Self { engine: engine(engines, name), settings, tally: Tally::default() }
+    }
+
+    fn complete(name: &str, options: Options) -> Self {
+        Self::new(name, options, AMPLE_WORK)
+    }
+
+    fn ask(&mut self, seed: u64, net: &ColouredNet, reference: &DataReference, mut queries: Vec<Query>) {
+        let (name, is_complete) = (self.engine.name, self.settings.work_limit == Some(AMPLE_WORK));
+        // A search only ever refutes these.
+        queries.retain(|query| name != "search" || !matches!(query, Query::Live(_) | Query::Reversible));
+        let task = task(Net::Coloured(net.clone()), queries);
+        let solo = self
+            .engine
+            .run_solo(&task, Settings { seed, wants_traces: seed % 2 == 1, ..self.settings.clone() });
+        let tally = audit(&task, &solo.findings, None, &|query| Some(reference.verdict(query)))
+            .unwrap_or_else(|failure| panic!("{failure}\n{name} with seed {seed}\n{task:?}"));
+        assert!(!is_complete || tally.decided == tally.asked, "{name} with seed {seed}: {:?}", solo.ending);
+        self.tally += tally;
+    }
+
+    fn ask_at_random(&mut self, rng: &mut Rng, seed: u64, net: &ColouredNet, reference: &DataReference) {
+        let queries = data::queries(rng, net, self.engine.questions);
+        self.ask(seed, net, reference, queries);
+    }
+}
+
+#[test]
+fn the_compiled_rule_and_the_plain_one_agree_with_the_reference() {
+    let mut search = Trial::complete("search", Options::default());
+    let mut erring = 0;
+    for seed in seeds(300) {
+        let (net, reference) = data::bounded_net(&mut Rng::with_seed(seed), 200);
+        let queries = Measure::ALL.map(Query::Count).into_iter().chain([data::no_error()]);
+        search.ask(seed, &net, &reference, queries.collect());
+        erring += usize::from(reference.verdict(&data::no_error()) == Verdict::Truth(false));
+
+        let (last, net) = (reference.graph.markings.len() - 1, Net::Coloured(net));
+        let (goal, _) = reference.query(&data::no_error()).goal().unwrap();
+        let run = Witness::Path(reference.path_to(last));
+        assert!(net.replay(&Query::Bounded, &run).is_ok(), "seed {seed}");
+        assert_eq!(
+            net.replay(&data::no_error(), &run).is_ok(),
+            reference.graph.satisfying(&goal)[last],
+            "seed {seed}"
+        );
+    }
+    assert!(erring > 50 && search.tally.proofs > 1000, "{erring} {:?}", search.tally);
+}
+
+#[test]
+fn every_engine_that_accepts_data_is_right_on_it() {
+    let best_first = Options::default().with("order", "best-first").with("goals", "in-turn");
+    let mut trials = vec![Trial::complete("search", best_first)];
+    for engine in petrace_explicit::engines() {
+        let is_complete = ["search", "ctl", "label", "ltl", "components"].contains(&engine.name);
+        // An engine that derives a net has tests of its own.
+        if engine.accepts.contains(&NetFeature::Data) && engine.requires.is_empty() {
+            trials.push(Trial::new(
+                engine.name,
+                Options::default(),
+                if is_complete { AMPLE_WORK } else { 3_000 },
+            ));
+        }
+    }
+    for seed in seeds(150) {
+        let rng = &mut Rng::with_seed(seed);
+        let (net, reference) = data::bounded_net(rng, 100);
+        trials.iter_mut().for_each(|trial| trial.ask_at_random(rng, seed, &net, &reference));
+    }
+    // The nets are bounded, so that all is well if coverability finds no pump.
+    for Trial { engine, tally, .. } in trials.iter().filter(|trial| trial.engine.name != "coverability") {
+        assert!(tally.decided + tally.carried > 30, "{}: {tally:?}", engine.name);
+    }
+}
+
+#[test]
+fn pumps_are_found_only_where_the_markings_never_end() {
+    let coverability = engine(petrace_explicit::engines(), "coverability");
+    let mut pumped = 0;
+    for seed in seeds(150) {
+        let rng = &mut Rng::with_seed(seed);
+        let liberties = Liberties { entangled: true, ..Liberties::draw(rng) };
+        let net = data::net(rng, liberties);
+        let task = task(Net::Coloured(net.clone()), [Query::Bounded]);
+        let solo =
+            coverability.run_solo(&task, Settings { seed, work_limit: Some(1_000), ..Settings::default() });
+        let expected = |_: &Query| DataReference::explore(&net, 300).map(|_| Verdict::Truth(true));
+        pumped += audit(&task, &solo.findings, None, &expected)
+            .unwrap_or_else(|why| panic!("seed {seed}: {why}"))
+            .decided;
+    }
+    assert!(pumped > 3, "{pumped}");
+}
