@@ -16,7 +16,10 @@ pub use derivation::{Carry, Derivation, DerivedQuestion};
 pub use engine::{Engine, Role, Stop, Technique};
 pub use finding::{Answer, Evidence, Finding, Hint, News, Proof};
 pub use knowledge::{Fact, Knowledge};
-pub use lift::{Bindings, Blocks, Instance, Lift, Recipe, RecipeId, Reduction, Substitution, Unfolding};
+pub use lift::{
+    Agglomeration, Bindings, Blocks, Epilogue, Instance, Lift, Recipe, RecipeId, Reduction, Substitution,
+    Unfolding,
+};
 pub use options::{OptionKind, OptionSpec, OptionValue, Options};
 pub use session::{Link, Session, Settings, Solo};
 pub use task::Task;

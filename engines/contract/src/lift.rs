@@ -2,6 +2,7 @@
 //!
 //! A lift need not be trusted: the referee replays whatever comes out of it.
 
+mod agglomeration;
 mod merged;
 mod reduction;
 mod substitution;
@@ -10,6 +11,7 @@ mod unfolding;
 use petrace_model::{Net, Rejection, Witness};
 use serde::{Deserialize, Serialize};
 
+pub use agglomeration::{Agglomeration, Epilogue};
 pub use merged::Blocks;
 pub use reduction::{Recipe, RecipeId, Reduction};
 pub use substitution::{Instance, Substitution};
@@ -25,6 +27,8 @@ pub enum Lift {
     Unfolding(Unfolding),
     /// Both nets are coloured, and the derived one is a structural reduction.
     Substitution(Substitution),
+    /// Likewise, but both nets have data.
+    Agglomeration(Agglomeration),
     /// The derived net is a structural reduction of the parent.
     Reduction(Box<Reduction>),
 }
@@ -37,6 +41,7 @@ impl Lift {
             Self::Impossible => Ok(None),
             Self::Unfolding(unfolding) => unfolding.lift(parent, witness),
             Self::Substitution(substitution) => substitution.lift(parent, witness),
+            Self::Agglomeration(agglomeration) => agglomeration.lift(parent, witness),
             Self::Reduction(reduction) => reduction.lift(parent, witness),
         }
     }

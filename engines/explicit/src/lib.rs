@@ -14,6 +14,7 @@ mod search;
 mod semantics;
 mod space;
 mod store;
+mod stubborn;
 mod temporal;
 mod tours;
 mod walk;
@@ -25,6 +26,7 @@ pub use dispatch::{Procedure, dispatch};
 pub use semantics::{ConditionId, CounterId, Part, Semantics, Undo, Unfiring};
 pub use space::{Edge, StateSpace};
 pub use store::{Codes, PackedStore, StateId, Store, Word};
+pub use stubborn::{Purpose, StubbornSet};
 
 /// The engines of this family.
 pub fn engines() -> Vec<Engine> {

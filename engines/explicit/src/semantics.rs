@@ -10,8 +10,8 @@ use petrace_toolbox::firing::Game;
 pub use petrace_toolbox::firing::{ConditionId, CounterId};
 use rustc_hash::FxBuildHasher;
 
-use crate::Word;
 use crate::store::trimmed;
+use crate::{Purpose, StubbornSet, Word};
 
 /// What a semantics needs to take one move back: the counts that it changed, in its own terms.
 pub type Undo = Vec<(u64, u64)>;
@@ -182,6 +182,17 @@ pub trait Semantics {
     /// conditions and sums by the same ids.
     fn game(&self) -> Option<&Game<'_>> {
         None
+    }
+
+    /// Whether [`Self::stubborn_set`] may leave a label out. A P/T net's sets are built on its game instead.
+    fn builds_stubborn_sets(&self) -> bool {
+        false
+    }
+
+    /// Overwrites `set` with a stubborn set of the current state.
+    fn stubborn_set(&mut self, _purpose: Purpose, set: &mut StubbornSet) -> Result<(), Stop> {
+        let mut labels = Vec::new();
+        self.enabled(&mut labels).map(|()| set.fill(labels.len()))
     }
 
     /// Overwrites counts of the token game, if there is one. The new marking need not be reachable.

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use petrace_model::{Condition, Observer};
+use petrace_model::Condition;
 
 /// Replaces each atom whose truth is given, and folds the constants that result.
 pub fn fold(condition: &Condition, mut truth: impl FnMut(&Condition) -> Option<bool>) -> Condition {
@@ -30,12 +30,4 @@ pub fn signed_atoms(condition: &Condition) -> Vec<(&Condition, bool)> {
         }
         atom => vec![(atom, true)],
     }
-}
-
-/// Whether a run-time error could make the condition false, where it would otherwise hold.
-pub fn shuns_errors(condition: &Condition) -> bool {
-    signed_atoms(condition).into_iter().any(|(atom, sign)| {
-        matches!(atom, Condition::AtMost(sum, _)
-            if sum.observers.iter().any(|term| term.0 == Observer::RunTimeError && (term.1 > 0) == sign))
-    })
 }

@@ -52,7 +52,7 @@ pub struct Enabling {
     most_labels: usize,
     stale: Vec<TransitionId>,
     is_stale: IndexVec<TransitionId, bool>,
-    has_priorities: bool,
+    pub has_priorities: bool,
     /// The priority that a binding needs.
     top: i64,
 }
@@ -172,6 +172,14 @@ impl Enabling {
     pub fn labels(&self, transition: TransitionId) -> &[Label] {
         let offer = &self.offers[transition];
         if offer.priority < self.top { &[] } else { &self.labels[offer.start as usize..offer.end as usize] }
+    }
+
+    /// Appends all that can fire, sorted by transition and key.
+    #[inline]
+    pub fn list(&self, labels: &mut Vec<Label>) {
+        self.offers
+            .indices()
+            .for_each(|transition| self.labels(transition).iter().for_each(|&label| labels.push(label)));
     }
 
     pub fn enabled_transitions(&self) -> impl Iterator<Item = TransitionId> {

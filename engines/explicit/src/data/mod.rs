@@ -14,7 +14,9 @@ mod instances;
 mod interner;
 mod join;
 mod machine;
+mod readings;
 mod state;
+mod stubborn;
 mod watch;
 
 use fastrand::Rng;
@@ -24,7 +26,7 @@ use petrace_model::{ColouredNet, Condition, Firing, PlaceId, Sum, TokenGame, Tok
 
 use crate::pt::Packing;
 use crate::semantics::{Part, Unfiring};
-use crate::{ConditionId, CounterId, Semantics, Undo, Word};
+use crate::{ConditionId, CounterId, Purpose, Semantics, StubbornSet, Undo, Word};
 use bags::BagId;
 use compile::Program;
 pub(crate) use compile::compile;
@@ -32,6 +34,7 @@ use heap::{Heap, NOTHING};
 use instances::Label;
 use machine::Failure;
 use state::State;
+use stubborn::StubbornSets;
 use watch::Watch;
 
 /// The bits that a code first has for a place, unless that has visibly few different contents.
@@ -40,6 +43,8 @@ const USUAL_WIDTH: u8 = 10;
 pub(crate) struct DataSemantics<'a> {
     state: State<'a>,
     watch: Watch,
+    /// Made when first asked for.
+    sets: Option<StubbornSets>,
     packing: Packing,
     /// The current state's, which is never empty.
     code: Vec<Word>,
@@ -55,6 +60,7 @@ impl<'a> DataSemantics<'a> {
         let mut semantics = Self {
             state: State::new(program, heap, memory),
             watch: Watch::new(net.transitions.len()),
+            sets: None,
             packing: Packing::with_widths(first_widths(net)),
             code: vec![0],
             initial_code: Vec::new(),
@@ -158,10 +164,7 @@ impl Semantics for DataSemantics<'_> {
 
     #[inline]
     fn enabled(&mut self, labels: &mut Vec<Label>) -> Result<(), Stop> {
-        let transitions = self.state.machine.program.rules.indices();
-        let enabling = self.state.enabling()?;
-        transitions
-            .for_each(|transition| enabling.labels(transition).iter().for_each(|&label| labels.push(label)));
+        self.state.enabling()?.list(labels);
         Ok(self.check()?)
     }
 
@@ -194,6 +197,19 @@ impl Semantics for DataSemantics<'_> {
 
     fn unwatch_all(&mut self) {
         self.watch = Watch::new(self.state.machine.program.rules.len());
+        self.sets.iter_mut().for_each(StubbornSets::forget_conditions);
+    }
+
+    fn builds_stubborn_sets(&self) -> bool {
+        !self.state.enabling.has_priorities
+    }
+
+    fn stubborn_set(&mut self, purpose: Purpose, set: &mut StubbornSet) -> Result<(), Stop> {
+        let sets = match &mut self.sets {
+            Some(sets) => sets,
+            none => none.insert(StubbornSets::new(&mut self.state)?),
+        };
+        Ok(sets.build(purpose, &mut self.state, &mut self.watch, set)?)
     }
 
     #[inline]

@@ -14,7 +14,7 @@ use super::state::State;
 use crate::{ConditionId, CounterId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Gauge {
+pub enum Gauge {
     Total(PlaceId),
     Count(PlaceId, Datum),
     Proposition(PropositionId),
@@ -100,6 +100,20 @@ impl Watch {
             }
         }
         if self.failure.is_some() { i128::MIN } else { value }
+    }
+
+    pub fn terms_of(&self, sum: CounterId) -> &[(Gauge, Coefficient)] {
+        &self.sums[sum]
+    }
+
+    /// What one of the monitor's places stands for.
+    pub fn gauge(&self, place: PlaceId) -> Gauge {
+        self.gauges[place].0
+    }
+
+    /// As [`Self::monitor`] left it.
+    pub fn last_monitor(&self) -> &Monitor {
+        &self.monitor
     }
 
     /// The monitor, brought up to date.

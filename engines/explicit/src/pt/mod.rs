@@ -13,6 +13,7 @@ use petrace_model::{Condition, Firing, Marking, PlaceId, Sum, Tokens, Transition
 use petrace_toolbox::firing::{CompiledNet, Game};
 
 use crate::{ConditionId, CounterId, Semantics, Undo, Word};
+pub(crate) use influence::Direction;
 pub(crate) use packing::Packing;
 pub(crate) use payoff::Payoff;
 pub(crate) use relaxation::{Relaxation, Wish};

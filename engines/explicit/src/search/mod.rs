@@ -2,6 +2,7 @@
 
 mod census;
 mod frontier;
+mod proviso;
 mod pruning;
 mod report;
 mod round;

@@ -95,6 +95,9 @@ impl<'a, S: Semantics, T: Store> Round<'a, S, T> {
                     let choose =
                         |semantics: &mut S, labels: &mut _| pruning.choose(semantics, agenda, labels);
                     self.space.chosen_successors(state, choose, &mut edges, session)?;
+                    if pruning.objects(state, &edges) {
+                        self.space.successors(state, &mut edges, session)?;
+                    }
                     pruning.account(session)?;
                 }
                 None => self.space.successors(state, &mut edges, session)?,

@@ -7,7 +7,7 @@ mod unfold;
 use petrace_contract::{Engine, Stop, Task};
 use petrace_model::{ColouredNet, Condition, Query, Sum, Undefined};
 
-pub const ENGINES: &[Engine] = &[unfold::ENGINE, skeleton::ENGINE, reduce::ENGINE];
+pub const ENGINES: &[Engine] = &[unfold::ENGINE, skeleton::ENGINE, reduce::ENGINE, reduce::with_data::ENGINE];
 
 fn coloured_net(task: &Task) -> Result<&ColouredNet, Stop> {
     task.net.as_coloured().ok_or_else(|| Stop::declined("it needs a coloured net"))

@@ -2,10 +2,10 @@
 #![cfg(all(feature = "explicit", feature = "simplify"))]
 
 use crate::harness::{Tally, audit, engine, seeds, task};
-use petrace_contract::{Engine, Options, Settings};
+use petrace_contract::{Derivation, Engine, Epilogue, Finding, Lift, Options, Settings, Task, Technique};
 use petrace_kit::data::{self, DataReference, Liberties};
 use petrace_kit::random::Rng;
-use petrace_model::{ColouredNet, Measure, Net, NetFeature, Query, Verdict, Witness};
+use petrace_model::{ColouredNet, Measure, Net, NetFeature, Query, QueryKind, Verdict, Witness};
 
 /// Enough for a complete procedure to finish.
 const AMPLE_WORK: u64 = 1_000_000_000;
@@ -114,4 +114,122 @@ fn pumps_are_found_only_where_the_markings_never_end() {
             .decided;
     }
     assert!(pumped > 3, "{pumped}");
+}
+
+#[test]
+fn stubborn_sets_keep_goals_errors_and_runs() {
+    let with = |name: &str, value: &str| Options::default().with(name, value);
+    let mut trials = [
+        Trial::complete("search", with("order", "depth-first")),
+        Trial::complete("search", with("order", "breadth-first")),
+        Trial::complete("ltl", with("stubborn", "automaton")),
+        Trial::complete("ltl", with("stubborn", "classic")),
+        Trial::complete("ctl", with("stubborn", "always")),
+    ];
+    let goals = [
+        QueryKind::Reachability,
+        QueryKind::Reachability,
+        QueryKind::Deadlock,
+        QueryKind::Bound,
+        QueryKind::QuasiLive,
+    ];
+    for seed in seeds(400) {
+        let rng = &mut Rng::with_seed(seed);
+        let liberties = Liberties { priorities: false, ..Liberties::draw(rng) };
+        let (net, reference) = data::bounded_net_with(rng, liberties, 150);
+        for trial in &mut trials[..2] {
+            trial.ask(seed, &net, &reference, data::queries(rng, &net, &goals));
+            trial.ask(seed, &net, &reference, vec![data::no_error()]);
+            // A goal that few markings meet is lost by the least mistake.
+            trial.ask(seed, &net, &reference, vec![reference.rare_goal(rng)]);
+        }
+        trials[2..].iter_mut().for_each(|trial| trial.ask_at_random(rng, seed, &net, &reference));
+    }
+    for Trial { engine, tally, .. } in trials {
+        assert!(tally.techniques.get(&Technique::StubbornSets) > Some(&20), "{}: {tally:?}", engine.name);
+    }
+}
+
+#[derive(Debug, Default)]
+struct Agglomerations {
+    post: usize,
+    pre: usize,
+    sliced: usize,
+    temporal: usize,
+    /// Runs that reached an error only by their epilogue.
+    completed: usize,
+}
+
+#[test]
+fn agglomeration_keeps_answers_and_lifts_runs() {
+    let engine = engine(petrace_simplify::engines(), "agglomerate");
+    let mut seen = Agglomerations::default();
+    for seed in seeds(2_500) {
+        let rng = &mut Rng::with_seed(seed);
+        let liberties = Liberties { priorities: false, ..Liberties::draw(rng) };
+        let net = data::net(rng, liberties);
+        let queries =
+            if seed % 4 == 0 { vec![data::no_error()] } else { data::queries(rng, &net, engine.questions) };
+        let task = task(Net::Coloured(net.clone()), queries);
+        let findings = engine.run_solo(&task, Settings::default()).findings;
+        let Some(before) = findings.first().and_then(|_| DataReference::explore(&net, 100)) else { continue };
+        for finding in findings {
+            let Finding::Derived(derivation) = finding else { panic!("{finding:?}") };
+            check(&task, &before, &derivation, &mut seen)
+                .unwrap_or_else(|why| panic!("seed {seed}: {why}\n{task:?}"));
+        }
+    }
+    let Agglomerations { post, pre, sliced, temporal, completed } = seen;
+    assert!(post.min(pre).min(sliced).min(temporal) > 20 && completed > 3, "{seen:?}");
+}
+
+fn check(
+    task: &Task,
+    before: &DataReference,
+    derivation: &Derivation,
+    seen: &mut Agglomerations,
+) -> Result<(), String> {
+    let (Some(reduced), Lift::Agglomeration(lift)) = (&derivation.net, &derivation.lift) else {
+        panic!("another lift")
+    };
+    let after = DataReference::explore(reduced.as_coloured().unwrap(), 100).ok_or("it has more markings")?;
+    let sequences = &lift.substitution.0;
+    let is_merged = sequences.iter().any(|sequence| sequence.len() > 1);
+    match &lift.epilogue {
+        Epilogue::Settle(delayed) if !delayed.is_empty() => seen.pre += usize::from(is_merged),
+        _ => seen.post += usize::from(is_merged),
+    }
+    seen.sliced += usize::from(!is_merged);
+    for derived in derivation.questions.iter().map(|each| &each.question) {
+        let asked = &task.questions[derived.id.index()].query;
+        if before.verdict(asked) != after.verdict(&derived.query) {
+            return Err(format!("{:?} has another answer", derived.id));
+        }
+        seen.temporal += usize::from(is_merged && matches!(asked, Query::Ctl(_) | Query::Ltl(..)));
+        let states = after.graph.markings.len();
+        let goal = after
+            .query(&derived.query)
+            .goal()
+            .and_then(|goal| after.graph.satisfying(&goal.0).iter().position(|&holds| holds));
+        for run in
+            [states / 2, states - 1].into_iter().chain(goal).map(|state| Witness::Path(after.path_to(state)))
+        {
+            let lifted = derivation
+                .lift
+                .apply(&task.net, run.clone())
+                .map_err(|why| why.to_string())?
+                .ok_or("no lifted run")?;
+            task.net.replay(&Query::Bounded, &lifted).map_err(|why| why.to_string())?;
+            let shown =
+                |net: &Net, query, run| net.replay(query, run).ok().and_then(|replayed| replayed.shows);
+            if shown(reduced, &derived.query, &run)
+                .is_some_and(|claim| shown(&task.net, asked, &lifted) != Some(claim))
+            {
+                return Err(format!("{:?}: {lifted:?} does not show what {run:?} does", derived.id));
+            }
+            let bare = Lift::Substitution(lift.substitution.clone()).apply(&task.net, run).unwrap().unwrap();
+            seen.completed += usize::from(matches!(lift.epilogue, Epilogue::Err) && bare != lifted);
+        }
+    }
+    Ok(())
 }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use fastrand::Rng;
 use itertools::Itertools;
 use petrace_model::{
     Bag, ColouredMarking, ColouredNet, ColouredTransition, Condition, Domain, Firing, HashMap, Marking,
@@ -128,6 +129,20 @@ impl DataReference {
             }
         };
         Sum::new((0..).map(PlaceId::new).zip(self.columns.iter().map(weight))).expect("small weights")
+    }
+
+    /// That a marking is reached which agrees with a random one in a few of its cells.
+    pub fn rare_goal(&self, rng: &mut Rng) -> Query {
+        let marking = &self.graph.markings[rng.usize(..self.graph.markings.len())];
+        let as_there = self.columns.iter().zip(marking).filter_map(|(column, &tokens)| {
+            let Column::Cell(place, colour) = column else { return None };
+            let sum = Sum { colours: vec![(*place, colour.clone(), 1)], ..Sum::default() };
+            let kept = rng.u8(..if tokens > 0 { 2 } else { 6 }) == 0;
+            kept.then(|| {
+                if tokens > 0 { Condition::at_least(sum, tokens.into()) } else { Condition::at_most(sum, 0) }
+            })
+        });
+        Query::Reachable(Condition::all(as_there))
     }
 
     /// A shortest run from the initial marking to the given one.

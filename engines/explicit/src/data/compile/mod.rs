@@ -8,6 +8,7 @@ mod pattern;
 mod rule;
 mod statement;
 mod term;
+mod touch;
 
 use index_vec::{IndexVec, index_vec};
 use petrace_model::{ColouredNet, FunctionId, PlaceId, PropositionId, Tokens, TransitionId};
@@ -20,6 +21,7 @@ pub use iteration::Values;
 pub use pattern::Pattern;
 pub use rule::{Rule, Step};
 pub use term::Code;
+pub use touch::{Role, Touches};
 
 type Compiled<T> = Result<T, Failure>;
 

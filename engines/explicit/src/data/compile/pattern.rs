@@ -123,6 +123,16 @@ impl Pattern {
         if let Self::Tuple(components) = self { components } else { std::slice::from_ref(self) }
     }
 
+    /// Whether one of its variables has no value yet.
+    pub fn binds(&self, variables: &[Datum]) -> bool {
+        match self {
+            Self::Any | Self::Constant(_) => false,
+            Self::Variable(variable, _) => variables[variable.index()] == NOTHING,
+            Self::Tuple(components) => components.iter().any(|component| component.binds(variables)),
+            Self::Successor(_, inner) | Self::Predecessor(_, inner) => inner.binds(variables),
+        }
+    }
+
     /// With repeats.
     pub fn variables(&self) -> Vec<VariableId> {
         match self {

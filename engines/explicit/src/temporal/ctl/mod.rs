@@ -140,7 +140,7 @@ impl Searches for Checks<'_> {
         if self.formulas.depths[self.formulas.roots[&turn.question].node].untils > 1 {
             self.tools.foresight.seek_home(session)?;
         }
-        for tactic in self.tactics(turn, graph.game().is_some(), session) {
+        for tactic in self.tactics(turn, graph.has_stubborn_sets(), session) {
             let tactic = if graph.is_complete() { Tactic::EXHAUSTIVE } else { tactic };
             let Self { formulas, assignment, tools } = self;
             tools.compass.vary();

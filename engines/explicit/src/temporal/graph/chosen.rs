@@ -7,6 +7,10 @@ use super::{Choice, Cursor, Graph, UNKNOWN};
 use crate::{Semantics, StateId};
 
 impl<S: Semantics> Graph<S> {
+    pub fn has_stubborn_sets(&self) -> bool {
+        self.game().is_some() || self.space.semantics().builds_stubborn_sets()
+    }
+
     /// Follows the edges of these sorted transitions from the cursor's state, and appends their choices.
     pub fn follow_only(
         &mut self,
@@ -21,10 +25,18 @@ impl<S: Semantics> Graph<S> {
         choices.extend(
             self.transitions(cursor.state)?.enumerate().filter(is_chosen).map(|each| Choice::new(each.0)),
         );
+        self.follow_choices(cursor, &choices[start..], session)
+    }
+
+    pub fn follow_choices(
+        &mut self,
+        cursor: &Cursor,
+        choices: &[Choice],
+        session: &mut Session,
+    ) -> Result<(), Stop> {
         let row = &self.rows[cursor.row as usize..][..cursor.degree as usize];
         self.chosen.clear();
-        self.chosen
-            .extend(choices[start..].iter().map(|choice| choice.index()).filter(|&at| row[at] == UNKNOWN));
+        self.chosen.extend(choices.iter().map(|choice| choice.index()).filter(|&at| row[at] == UNKNOWN));
         self.follow_chosen(cursor, session)
     }
 

@@ -129,7 +129,7 @@ impl Searches for Checks<'_> {
         if is_kept && product.learn(session.knowledge()) {
             self.searches.remove(&turn.question);
         }
-        let is_pt = self.net.as_pt().is_some();
+        let has_sets = graph.has_stubborn_sets();
         let mut search = self.searches.remove(&turn.question).unwrap_or_else(|| {
             let order = match turn.round % 2 {
                 1 if !is_kept => Order::shuffled(&mut self.random),
@@ -138,7 +138,7 @@ impl Searches for Checks<'_> {
             Couvreur::new(
                 product,
                 order,
-                first_method(product, is_kept, session).filter(|_| is_pt).map(Reduction::new),
+                first_method(product, is_kept, session).filter(|_| has_sets).map(Reduction::new),
             )
         });
         let budget = if graph.is_complete() { u64::MAX } else { turn.budget };
@@ -149,7 +149,7 @@ impl Searches for Checks<'_> {
         let percent_kept = |search: &Couvreur| search.reduction.as_ref().map_or(100, Reduction::percent_kept);
         let is_time_for_classic = turn.round as u64 == restarts.saturating_add(ROUNDS_BEFORE_CLASSIC)
             && session.settings.options.choice(&STUBBORN) == "auto";
-        if outcome.is_none() && is_pt && is_time_for_classic && ignores_stuttering(product) {
+        if outcome.is_none() && has_sets && is_time_for_classic && ignores_stuttering(product) {
             let order = Order::steady(&mut self.random);
             let mut rival = Couvreur::new(product, order, Some(Reduction::new(Method::Classic)));
             outcome = rival.resume(

@@ -20,7 +20,7 @@ use super::product::{Pair, Product};
 use crate::pt::{Payoff, StubbornSets};
 use crate::temporal::graph::{Choice, Cursor, Graph};
 use crate::temporal::table::StateTable;
-use crate::{ConditionId, Semantics};
+use crate::{ConditionId, Purpose, Semantics, StubbornSet};
 
 /// What the classic method has decided for a marking. Greater numbers lead to its choices.
 const UNDECIDED: u32 = 0;
@@ -39,13 +39,17 @@ pub struct Workshop {
     /// Changes whenever the semantics forgets its conditions.
     pub edition: u64,
     members: Vec<TransitionId>,
+    /// For a semantics that builds its own.
+    own_set: StubbornSet,
 }
 
 /// What a set has to be like.
 struct Pattern {
     aim: Option<ConditionId>,
     needs_key: bool,
-    harmful: FixedBitSet,
+    unspoilt: ConditionId,
+    /// The transitions of a P/T net that could spoil it.
+    harmful: Option<FixedBitSet>,
 }
 
 /// The stubborn sets of one search.
@@ -159,31 +163,39 @@ impl Reduction {
         if graph.is_complete() || self.payoff.rests() {
             return Ok(false);
         }
-        let Workshop { sets, edition, members } = workshop;
+        let Workshop { sets, edition, members, own_set } = workshop;
         if std::mem::replace(&mut self.edition, *edition) != *edition {
             self.patterns.clear();
         }
-        let watched = (!self.patterns.contains_key(&edge)).then(|| watch(edge, product, graph.semantics()));
-        let Some(game) = graph.visit(cursor.state).game() else { return Ok(false) };
-        let sets =
-            sets.get_or_insert_with(|| StubbornSets::new(game, session.knowledge(), session.settings.seed));
-        if let Some((aim, needs_key, unspoilt)) = watched {
-            let harmful = sets.spoilers(game, unspoilt, *edition);
-            self.patterns.insert(edge, Pattern { aim, needs_key, harmful });
-        }
-        let Pattern { aim, needs_key, harmful } = &self.patterns[&edge];
-        members.clear();
-        members.extend(sets.harmless_members(game, *aim, *needs_key, harmful, *edition));
-        let (enabled, work) = (game.enabled().len(), sets.take_work());
+        let &mut Pattern { aim, needs_key, unspoilt, ref mut harmful } =
+            self.patterns.entry(edge).or_insert_with(|| watch(edge, product, graph.semantics()));
+        let semantics = graph.visit(cursor.state);
+        let (enabled, kept, work) = if let Some(game) = semantics.game() {
+            let sets = sets
+                .get_or_insert_with(|| StubbornSets::new(game, session.knowledge(), session.settings.seed));
+            let harmful = harmful.get_or_insert_with(|| sets.spoilers(game, unspoilt, *edition));
+            members.clear();
+            members.extend(sets.harmless_members(game, aim, needs_key, harmful, *edition));
+            (game.enabled().len(), members.len(), sets.take_work())
+        } else {
+            semantics.stubborn_set(Purpose::Runs { aim, needs_key, unspoilt }, own_set)?;
+            (own_set.enabled, own_set.members.len(), own_set.work)
+        };
         self.payoff.work += work;
-        self.payoff.note(enabled as u64, members.len() as u64);
+        self.payoff.note(enabled as u64, kept as u64);
         session.work(work)?;
-        if members.len() < enabled {
-            session.note_technique(Technique::StubbornSets);
+        if kept == enabled {
+            return Ok(false);
+        }
+        session.note_technique(Technique::StubbornSets);
+        if graph.game().is_some() {
             members.sort_unstable();
             graph.follow_only(cursor, members, choices, session)?;
+        } else {
+            choices.extend(own_set.members.iter().copied().map(Choice::new));
+            graph.follow_choices(cursor, &choices[choices.len() - kept..], session)?;
         }
-        Ok(members.len() < enabled)
+        Ok(true)
     }
 }
 
@@ -196,16 +208,17 @@ fn only_loop(pair: Pair, valuation: Valuation, product: &Product) -> Option<usiz
     (edge.target == pair.state && keeps_fairness).then_some(position)
 }
 
-/// The aim of a pattern, whether it needs a key, and the condition that its members must not spoil.
+/// The pattern for a loop of the automaton, or else for the classic method.
 fn watch<S: Semantics>(
     edge: Option<(AutomatonState, usize)>,
     product: &Product,
     semantics: &mut S,
-) -> (Option<ConditionId>, bool, ConditionId) {
+) -> Pattern {
     let automaton = &product.automaton;
     let Some((state, position)) = edge else {
         let either_way = automaton.propositions.iter().flat_map(|each| [each.clone(), !each.clone()]);
-        return (None, true, semantics.watch(&Condition::Or(either_way.collect())));
+        let unspoilt = semantics.watch(&Condition::Or(either_way.collect()));
+        return Pattern { aim: None, needs_key: true, unspoilt, harmful: None };
     };
     let edges = &automaton.states[state].edges;
     let mut watch_any = |is_meant: &dyn Fn(usize, &Edge) -> bool| {
@@ -216,5 +229,10 @@ fn watch<S: Semantics>(
     let aim = watch_any(&|at, _| at != position);
     // To be accepted early is as good as to stay on the loop.
     let unspoilt = watch_any(&|at, edge| at == position || product.is_final(edge));
-    (Some(aim), edges[position].marks == automaton.all_marks, unspoilt)
+    Pattern {
+        aim: Some(aim),
+        needs_key: edges[position].marks == automaton.all_marks,
+        unspoilt,
+        harmful: None,
+    }
 }

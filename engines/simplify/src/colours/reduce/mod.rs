@@ -6,13 +6,15 @@
 mod free_agglomeration;
 mod full_tables;
 mod post_agglomeration;
+mod pre_agglomeration;
 mod slicing;
+pub mod with_data;
 mod workbench;
 
 use petrace_contract::{Engine, Role, Session, Stop, Task, Technique};
 use petrace_model::{Condition, Net, NetFeature, QueryKind, Question};
 
-use self::workbench::Workbench;
+use self::workbench::{Rule, Workbench};
 
 pub const ENGINE: Engine = Engine {
     name: "reduce-coloured",
@@ -28,8 +30,7 @@ pub const ENGINE: Engine = Engine {
     run,
 };
 
-/// Each tells whether it changed anything.
-const RULES: [fn(&mut Workbench) -> bool; 4] =
+const RULES: [Rule; 4] =
     [slicing::apply, full_tables::apply, post_agglomeration::apply, free_agglomeration::apply];
 
 fn run(task: &Task, session: &mut Session) -> Result<(), Stop> {
@@ -47,9 +48,7 @@ fn run(task: &Task, session: &mut Session) -> Result<(), Stop> {
     });
     for questions in [others, deadlocks].into_iter().filter(|questions| !questions.is_empty()) {
         let mut bench = Workbench::new(net, &questions);
-        while RULES.iter().fold(false, |changed, rule| rule(&mut bench) | changed) {
-            session.work((net.places.len() * net.transitions.len()) as u64)?;
-        }
+        bench.apply(&RULES, session)?;
         let derivation = bench.finish(&questions);
         let nodes = |net: &Net| net.place_count() + net.transition_count();
         if derivation.net.as_ref().is_some_and(|reduced| nodes(reduced) < nodes(&task.net)) {

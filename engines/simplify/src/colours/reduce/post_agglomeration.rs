@@ -2,7 +2,7 @@
 //!
 //! An empty, unobserved place has one consumer, which takes any one token there, needs nothing else, and puts
 //! nothing where the questions look. It may as well fire the moment that a token arrives, so it is appended to
-//! each producer. This preserves reachability, bounds and deadlock.
+//! each producer. This preserves reachability, bounds, deadlock, and CTL and LTL without next.
 
 use itertools::Itertools;
 use petrace_model::PlaceId;

@@ -2,7 +2,9 @@
 //!
 //! A transition matters if it changes an observed place, or supplies a place that one that matters takes from.
 //! Any other at most uses up tokens that those need, so a run can do without it. This preserves reachability
-//! and bounds, but not deadlock.
+//! and bounds, but not deadlock. Where run-time errors are sought, a transition that may err matters too.
+
+use petrace_model::Flow;
 
 use super::Workbench;
 
@@ -11,13 +13,15 @@ pub fn apply(bench: &mut Workbench) -> bool {
         return false;
     }
     let mut needed = bench.observed.clone();
-    let mut matters: Vec<bool> = bench.transitions.iter().map(|each| each.is_asked).collect();
+    let mut matters = vec![false; bench.transitions.len()];
     let mut grew = true;
     while std::mem::take(&mut grew) {
         for (transition, matters) in bench.transitions.iter().zip(&mut matters) {
             let mut changes = transition.flows().iter().filter(|flow| !flow.only_reads());
             if !*matters
-                && changes.any(|flow| bench.observed[flow.place] || needed[flow.place] && flow.puts())
+                && (transition.is_asked
+                    || bench.seeks_errors && bench.net.transition_can_err(&transition.transition)
+                    || changes.any(|flow| bench.observed[flow.place] || needed[flow.place] && flow.puts()))
             {
                 (*matters, grew) = (true, true);
                 transition.flows().iter().for_each(|flow| needed[flow.place] |= flow.takes());
@@ -28,7 +32,14 @@ pub fn apply(bench: &mut Workbench) -> bool {
     let mut matters = matters.into_iter();
     bench.transitions.retain(|_| matters.next() == Some(true));
     for transition in &mut bench.transitions {
-        changed |= transition.retain_flows(bench.net, |flow| needed[flow.place]);
+        changed |= transition.retain_flows(bench.net, |flow| needed[flow.place] || can_err(flow));
     }
     changed
+}
+
+/// An output that errs keeps its binding from firing.
+fn can_err(flow: &Flow) -> bool {
+    let mut errs = false;
+    flow.put.visit(&mut |term| errs |= term.can_err());
+    errs
 }

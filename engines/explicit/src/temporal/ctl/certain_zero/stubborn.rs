@@ -14,7 +14,7 @@ use crate::pt::StubbornSets;
 use crate::temporal::ctl::formula::{NodeId, Until};
 use crate::temporal::ctl::illustration::{Ending, Shortcut};
 use crate::temporal::run::Leg;
-use crate::{ConditionId, Semantics, StateId};
+use crate::{ConditionId, Purpose, Semantics, StateId, StubbornSet};
 
 /// Each state met, with the position of its parent and the label from there.
 type Tree<Label> = Vec<(StateId, Option<(usize, Label)>)>;
@@ -38,6 +38,15 @@ impl<S: Semantics> Checker<'_, '_, '_, S> {
     /// The enabled labels that are stubborn toward the aim, where the semantics stands: all, if it holds.
     pub(super) fn stubborn_labels(&mut self, aim: ConditionId) -> Result<Vec<S::Label>, Stop> {
         let (semantics, tools, mut labels) = (self.graph.semantics(), &mut *self.tools, Vec::new());
+        if semantics.builds_stubborn_sets() && !semantics.holds(aim)? {
+            let mut set = StubbornSet::default();
+            semantics.stubborn_set(Purpose::Reach(&[Aim::Reach(aim)]), &mut set)?;
+            semantics.enabled(&mut labels)?;
+            set.select(&mut labels);
+            tools.pruning.enabled += set.enabled as u64;
+            tools.pruning.members += labels.len() as u64;
+            return self.session.work(1 + set.work).map(|()| labels);
+        }
         let Some(game) = semantics.game().filter(|game| !game.monitor().holds(aim)) else {
             return semantics.enabled(&mut labels).map(|()| labels);
         };

@@ -3,7 +3,9 @@
 use std::convert::Infallible;
 
 use index_vec::{IndexVec, index_vec};
-use petrace_contract::{Carry, Derivation, DerivedQuestion, Lift, Substitution, Technique};
+use petrace_contract::{
+    Agglomeration, Carry, Derivation, DerivedQuestion, Epilogue, Lift, Substitution, Technique,
+};
 use petrace_model::{
     ColouredNet, ColouredTransition, Condition, Net, PlaceId, Query, Question, Sum, TransitionId,
 };
@@ -19,37 +21,47 @@ struct Renumbering {
 impl Workbench<'_> {
     pub fn finish(self, asked: &[&Question]) -> Derivation {
         let (classes, partitions) = (self.net.classes.clone(), self.net.partitions.clone());
-        let mut net = ColouredNet { classes, partitions, ..ColouredNet::default() };
+        let mut net =
+            ColouredNet { classes, partitions, data: self.net.data.clone(), ..ColouredNet::default() };
         let mut new = Renumbering {
             places: IndexVec::new(),
             transitions: index_vec![TransitionId::new(0); self.net.transitions.len()],
         };
         for (id, place) in self.net.places.iter_enumerated() {
             new.places.push(net.places.next_idx());
-            if self.observed[id] || self.flows_of(id).next().is_some() {
+            // Terms with data name places, so those keep their ids.
+            if net.data.is_some() || self.observed[id] || self.flows_of(id).next().is_some() {
                 net.places.push(place.clone());
             }
         }
         let mut sequences = IndexVec::new();
         for composite in self.transitions {
             let flows = composite.flows().iter();
-            new.transitions[composite.origin] = net.transitions.push(ColouredTransition::new(
+            let mut transition = ColouredTransition::new(
                 composite.transition.variables.clone(),
                 composite.transition.guard.clone(),
                 flows.clone().map(|flow| (new.places[flow.place], flow.take.clone())),
                 flows.map(|flow| (new.places[flow.place], flow.put.clone())),
-            ));
+            );
+            transition.clauses = composite.transition.clauses;
+            new.transitions[composite.origin] = net.transitions.push(transition);
             sequences.push(composite.sequence);
         }
         let derived = |asked: &&Question| DerivedQuestion {
             question: Question { id: asked.id, query: new.query(&asked.query) },
             carry: Carry::Exact,
         };
+        let substitution = Substitution(sequences);
+        let epilogue = if self.seeks_only_errors { Epilogue::Err } else { Epilogue::Settle(self.delayed) };
+        let lift = match net.data {
+            Some(_) => Lift::Agglomeration(Agglomeration { substitution, epilogue }),
+            None => Lift::Substitution(substitution),
+        };
         Derivation {
             net: Some(Net::Coloured(net)),
             questions: asked.iter().map(derived).collect(),
             facts: Vec::new(),
-            lift: Lift::Substitution(Substitution(sequences)),
+            lift,
             techniques: vec![Technique::StructuralReduction],
         }
     }
@@ -57,11 +69,20 @@ impl Workbench<'_> {
 
 impl Renumbering {
     fn query(&self, query: &Query) -> Query {
+        let mut renumber = |condition: &Condition| Ok::<_, Infallible>(self.condition(condition));
         match query {
+            Query::Ctl(formula) => {
+                let Ok(formula) = formula.try_map_conditions(&mut renumber);
+                Query::Ctl(formula)
+            }
+            Query::Ltl(formula, fairness) if fairness.is_empty() => {
+                let Ok(formula) = formula.try_map_conditions(&mut renumber);
+                Query::Ltl(formula, Vec::new())
+            }
             Query::Reachable(goal) => Query::Reachable(self.condition(goal)),
             Query::Invariant(kept) => Query::Invariant(self.condition(kept)),
             Query::Bound(sum) => Query::Bound(self.sum(sum)),
-            _ => unreachable!("the engine declares no other kind of question"),
+            _ => unreachable!("the engines declare no other kind of question"),
         }
     }
 

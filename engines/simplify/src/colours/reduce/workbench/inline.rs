@@ -2,8 +2,11 @@
 
 use index_vec::{IndexVec, index_vec};
 use petrace_contract::Instance;
-use petrace_model::{ColouredNet, ColouredTransition, Flow, Multiset, PlaceId, Term, VariableId};
+use petrace_model::{
+    Clauses, ColouredNet, ColouredTransition, Flow, Multiset, PlaceId, Term, Value, VariableId,
+};
 
+use super::errors::checks;
 use super::{Composite, Workbench};
 
 /// Copies of copies could grow exponentially.
@@ -28,10 +31,14 @@ impl Workbench<'_> {
         }
         let (_, flow) = self.flows_of(place).find(|&(position, _)| position == guest)?;
         let pattern = only_token(flow, order == Order::Before)?;
-        let mut hosts = Vec::new();
+        let (sort, mut hosts) = (&self.net.places[place].sort, Vec::new());
+        self.can_be_absorbed(&absorbed.transition, pattern, sort, order).then_some(())?;
         for (host, flow) in self.flows_of(place).filter(|&(position, _)| position != guest) {
             let mut values = index_vec![None; absorbed.transition.variables.len()];
-            bind(pattern, only_token(flow, order == Order::After)?, &mut values)?;
+            let token = only_token(flow, order == Order::After)?;
+            self.can_absorb([&self.transitions[host].transition, &absorbed.transition], token, sort, order)
+                .then_some(())?;
+            bind(pattern, token, &mut values)?;
             (self.transitions[host].sequence.len() + absorbed.sequence.len() <= LONGEST_SEQUENCE)
                 .then_some(())?;
             hosts.push((host, values.into_iter().collect::<Option<IndexVec<_, _>>>()?));
@@ -64,6 +71,9 @@ fn bind(pattern: &Term, colour: &Term, values: &mut IndexVec<VariableId, Option<
         (Term::Tuple(patterns), Term::Tuple(colours)) => {
             patterns.iter().zip(colours).try_for_each(|(pattern, colour)| bind(pattern, colour, values))
         }
+        (Term::Tuple(_), Term::Constant(Value::Tuple(colours))) => {
+            bind(pattern, &Term::Tuple(colours.iter().cloned().map(Term::Constant).collect()), values)
+        }
         (Term::Successor(class, inner), _) => {
             bind(inner, &Term::Predecessor(*class, colour.clone().into()), values)
         }
@@ -85,8 +95,9 @@ impl Composite {
     ) {
         let at = if order == Order::Before { 0 } else { self.sequence.len() };
         self.sequence.splice(at..at, guest.sequence.iter().map(|each| substituted(each, values)));
-        let guard =
-            Term::And(vec![self.transition.guard.clone(), guest.transition.guard.substituted(values)]);
+        // The host's guard may err, but not where the guest's has kept the token from coming.
+        let guards = [guest.transition.guard.substituted(values), self.transition.guard.clone()];
+        let guard = Term::And(guards.into_iter().chain(checks(&guest.transition, values)).collect());
         let added = guest.flows().iter().map(|Flow { place, take, put }| Flow {
             place: *place,
             take: take.substituted(values),
@@ -99,7 +110,11 @@ impl Composite {
     /// Takes a new guard and arcs. A variable that they do not use is fixed at its first colour.
     pub(super) fn rebuild(&mut self, net: &ColouredNet, guard: Term, flows: Vec<Flow>) {
         let arcs = flows.iter().flat_map(|flow| [&flow.take, &flow.put]);
-        let used: Vec<_> = arcs.flat_map(Multiset::variables).chain(guard.variables()).collect();
+        let Clauses { mut picks, inhibitor, .. } = std::mem::take(&mut self.transition.clauses);
+        let terms = picks.iter().flat_map(|pick| pick.domain.terms()).chain(&inhibitor).chain([&guard]);
+        let mut used: Vec<_> =
+            arcs.flat_map(Multiset::variables).chain(terms.flat_map(Term::variables)).collect();
+        used.extend(picks.iter().map(|pick| pick.variable));
         let mut variables = IndexVec::new();
         let values =
             self.transition.variables.iter_enumerated().map(|(id, variable)| match used.contains(&id) {
@@ -114,6 +129,12 @@ impl Composite {
             flows.iter().map(|flow| (flow.place, flow.take.substituted(values))),
             flows.iter().map(|flow| (flow.place, flow.put.substituted(values))),
         );
+        for pick in &mut picks {
+            pick.variable = values[pick.variable].variables()[0];
+            pick.domain.terms_mut().iter_mut().for_each(|term| *term = term.substituted(values));
+        }
+        let inhibitor = inhibitor.map(|term| term.substituted(values));
+        self.transition.clauses = Clauses { picks, inhibitor, ..Clauses::default() };
     }
 }
 
