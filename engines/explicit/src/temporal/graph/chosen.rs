@@ -34,6 +34,7 @@ impl<S: Semantics> Graph<S> {
         choices: &[Choice],
         session: &mut Session,
     ) -> Result<(), Stop> {
+        self.list_labels(cursor.state)?;
         let row = &self.rows[cursor.row as usize..][..cursor.degree as usize];
         self.chosen.clear();
         self.chosen.extend(choices.iter().map(|choice| choice.index()).filter(|&at| row[at] == UNKNOWN));
