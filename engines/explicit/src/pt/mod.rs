@@ -14,6 +14,7 @@ use petrace_model::{Condition, Firing, Marking, PlaceId, Sum, Tokens, Transition
 use petrace_toolbox::firing::{CompiledNet, Game};
 
 use crate::{ConditionId, CounterId, Part, Semantics, Undo, Unfiring, Word};
+pub(crate) use influence::Direction;
 pub(crate) use packing::Packing;
 use parts::Parts;
 pub(crate) use payoff::Payoff;

@@ -5,6 +5,7 @@ mod census;
 mod frontier;
 mod lookout;
 mod parents;
+mod proviso;
 mod pruning;
 mod report;
 mod round;
