@@ -26,6 +26,8 @@ pub(crate) struct Graph {
     parents: IndexVec<StateId, StateId>,
     /// Whether the next state cannot be expanded.
     halted: bool,
+    /// For a net with data, the steps that it took to judge the bindings of the state last expanded.
+    pub last_steps: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -44,19 +46,24 @@ impl Graph {
             edges: IndexVec::new(),
             parents: vec![Self::INITIAL].into(),
             halted: false,
+            last_steps: 0,
         }
     }
 
-    /// Finds the edges of one more state. False if none is left, or its firings are too many or overflow.
+    /// Finds the edges of one more state. False if none is left, or its firings are too many, overflow
+    /// or take too long to find.
     pub fn expand(&mut self, net: &Net) -> bool {
         let source = self.edges.next_idx();
         let Some(marking) = self.markings.get_index(source.index()).filter(|_| !self.halted) else {
             return false;
         };
-        let Some(successors) = successors(net, marking) else {
+        let steps = net.with_data().map_or(Some(0), |net| net.judging_steps(marking.coloured()).ok());
+        let Some((steps, successors)) = steps.and_then(|steps| Some((steps, successors(net, marking)?)))
+        else {
             self.halted = true;
             return false;
         };
+        self.last_steps = steps;
         let edges = successors.into_iter().map(|(firing, next)| {
             let (target, is_new) = self.markings.insert_full(next);
             if is_new {

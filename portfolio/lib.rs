@@ -36,6 +36,7 @@ mod race;
 mod recheck;
 mod report;
 mod request;
+mod run_time_errors;
 mod system;
 mod trace;
 mod words;

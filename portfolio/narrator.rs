@@ -11,7 +11,7 @@ use crate::explain::{Detail, Explainer, advice};
 use crate::health::Findings;
 use crate::problem::Problem;
 use crate::race::Closure;
-use crate::{Outcome, Verdict};
+use crate::{Outcome, Verdict, run_time_errors};
 
 /// For this long, a finding waits for the graver ones, so that a quick check lists them in order.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -90,8 +90,8 @@ impl Narrator {
             Some((goal, _)) => goal.atoms().any(|atom| !matches!(atom, Condition::AtMost(..))),
             None => outcome.verdict == Verdict::False,
         };
-        let is_stuck = last
-            .is_some_and(|last| is_about_stopping && self.explainer.explain_standstill(&mut outcome, &last));
+        let is_stuck = (last.as_ref())
+            .is_some_and(|last| is_about_stopping && self.explainer.explain_standstill(&mut outcome, last));
         let ending = if is_stuck { ": this run ends in a deadlock" } else { "" };
         outcome.summary = match &outcome.verdict {
             Verdict::True => format!("{name} holds{ending}"),
@@ -102,6 +102,9 @@ impl Narrator {
             Verdict::Unknown => format!("{name} is unknown"),
             number => format!("{name} is {number}"),
         };
+        if problem.error_question == Some(closure.question) {
+            run_time_errors::narrate(&problem.model, &mut outcome, last.as_ref());
+        }
         outcome.explanation.extend(advice(&outcome).map(str::to_owned));
         outcome
             .explanation

@@ -1,6 +1,7 @@
 //! A net and its questions, parsed, with the user's words for them.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use index_vec::IndexVec;
 use petrace_formats::{
@@ -9,8 +10,12 @@ use petrace_formats::{
 use petrace_model::{Condition, Measure, Query, Question, QuestionId};
 
 use crate::health::{Checkup, Steward};
-use crate::race::Brief;
-use crate::{Input, InputError, Request, Trace};
+use crate::race::{Brief, Order};
+use crate::request::COUNT_NAMES;
+use crate::{Input, InputError, Request, Trace, run_time_errors};
+
+/// How long the counts, once decided, wait to hear whether the net can err.
+const GRACE_AFTER_COUNTS: Duration = Duration::from_secs(1);
 
 /// What a request asks of its net.
 #[derive(Clone)]
@@ -21,6 +26,8 @@ pub(crate) enum Asking {
     ContestFormulas(Input, Logic),
     /// Questions that need no formula, each with its name.
     Named(Vec<(&'static str, BuiltIn)>),
+    /// The size of the state space.
+    Counts,
 }
 
 #[derive(Clone, Copy)]
@@ -40,6 +47,10 @@ pub(crate) struct Problem {
     /// The markings that are proper ends, if the health check knows of any.
     pub proper_end: Option<Condition>,
     pub properties: IndexVec<QuestionId, Property>,
+    /// For a net with data, the last of them: that it has no run-time error.
+    pub error_question: Option<QuestionId>,
+    /// Whether the others are counts, to which that one is only a footnote.
+    is_counting: bool,
     /// The queries in the net's file that are asked, but cannot be read. They stay unknown.
     pub unreadable: Vec<Diagnostic>,
     /// Its questions follow the properties.
@@ -76,7 +87,19 @@ impl Problem {
             Asking::Named(questions) => declared
                 .properties
                 .extend(questions.iter().map(|&(name, asked)| asked.property(name, &model))),
+            Asking::Counts => {
+                let counts = COUNT_NAMES.into_iter().zip(Measure::ALL);
+                declared
+                    .properties
+                    .extend(counts.map(|(name, each)| BuiltIn::Count(each).property(name, &model)))
+            }
         }
+        let is_counting = matches!(asking, Asking::Counts);
+        // The contest's protocol has no room for a further answer.
+        let no_error = run_time_errors::property(&model)
+            .filter(|_| is_counting || matches!(asking, Asking::Properties(_)));
+        let error_question = no_error.is_some().then(|| declared.properties.len().into());
+        declared.properties.extend(no_error);
         let checkup =
             wants_health.then(|| Checkup::new(&mut model, &declared, declared.properties.len().into()));
         Ok(Self {
@@ -86,6 +109,8 @@ impl Problem {
             proper_end: checkup.as_ref().and_then(Checkup::proper_end),
             assumes_fairness: !declared.fairness.is_empty(),
             properties: declared.properties.into(),
+            error_question,
+            is_counting,
             unreadable,
             checkup,
         })
@@ -100,12 +125,23 @@ impl Problem {
     /// The `suspects` are replayed now, which may take long.
     pub fn brief(self: &Arc<Self>, suspects: &[Trace]) -> Brief {
         let (problem, mut steward) = (self.clone(), self.checkup.as_ref().map(Steward::new));
+        let mut open_counts = COUNT_NAMES.len();
         let mut brief = Brief {
             net: self.model.net.clone(),
             questions: self.questions(),
             dormant: self.checkup.iter().flat_map(Checkup::dormant).collect(),
             shown: Vec::new(),
             steward: Box::new(move |closure| {
+                if let Some(footnote) =
+                    problem.error_question.filter(|&id| problem.is_counting && id != closure.question)
+                {
+                    open_counts = open_counts.saturating_sub(1);
+                    let reason = "it was given one second more than the counts";
+                    return Vec::from_iter(
+                        (open_counts == 0)
+                            .then(|| Order::Withdraw(vec![footnote], GRACE_AFTER_COUNTS, reason)),
+                    );
+                }
                 let health = steward.as_mut().zip(problem.checkup.as_ref());
                 health.map(|(steward, checkup)| steward.orders(checkup, closure)).unwrap_or_default()
             }),

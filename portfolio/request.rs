@@ -6,16 +6,15 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use petrace_config::{built_in, read_profile};
 use petrace_formats::{Extension, Reader};
-use petrace_model::Measure;
 use petrace_strategies::Planner;
 
 use crate::explain::{Detail, WORK_ON_THE_GRAPH};
-use crate::problem::{Asking, BuiltIn};
+use crate::problem::Asking;
 use crate::race::Terms;
 use crate::system::System;
 use crate::{Events, Input, InputError, Trace, WorkerCommand, catalogue};
 
-/// The names of the counts, in the order of [`Measure::ALL`].
+/// The names of the counts, in the order of [`petrace_model::Measure::ALL`].
 pub(crate) const COUNT_NAMES: [&str; 5] =
     ["states", "edges", "deadlocks", "max_tokens_in_place", "max_tokens_per_marking"];
 /// Longer limits are cut to this, which no clock overflows on.
@@ -43,15 +42,15 @@ pub struct Request {
 
 impl Request {
     /// Decides the properties in the given files, or else those in the net's own file. If there are none, it
-    /// runs the health check.
+    /// runs the health check. A net with data is always asked `no_run_time_error` too.
     pub fn check(net: Input, properties: Vec<Input>) -> Self {
         Self::new(net, Asking::Properties(properties))
     }
 
-    /// Counts `states`, `edges`, `deadlocks`, `max_tokens_in_place` and `max_tokens_per_marking`.
+    /// Counts `states`, `edges`, `deadlocks`, `max_tokens_in_place` and `max_tokens_per_marking`. A net with
+    /// data is then asked `no_run_time_error`.
     pub fn states(net: Input) -> Self {
-        let counts = COUNT_NAMES.into_iter().zip(Measure::ALL.map(BuiltIn::Count));
-        Self::new(net, Asking::Named(counts.collect())).traces(0)
+        Self::new(net, Asking::Counts).traces(0)
     }
 
     pub(crate) fn new(net: Input, asking: Asking) -> Self {

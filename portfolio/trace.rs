@@ -38,6 +38,8 @@ pub enum Step {
         changes: Vec<(String, i128)>,
         /// The places that it empties, before it adds to them.
         resets: Vec<String>,
+        /// The modeller's own words for the firing, if the transition has any.
+        description: Option<String>,
     },
     /// A block of steps, repeated.
     #[non_exhaustive]
@@ -95,6 +97,9 @@ fn firing(id: &str, binding: &[(String, String)], model: &Model) -> Result<Firin
     let Some(net) = model.net.as_coloured() else { return Ok(transition.into()) };
     let value = |variable: &model::Variable| {
         let shown = &binding.iter().find(|(name, _)| *name == variable.name)?.1;
+        if net.data.is_some() {
+            return net.read_value(&variable.sort, shown);
+        }
         net.colours(&variable.sort)
             .take(MOST_COLOURS_SEARCHED)
             .find(|colour| net.show(&variable.sort, colour) == *shown)
@@ -119,9 +124,12 @@ impl Step {
         }
     }
 
-    /// What one firing changes, as in `idle, 2 coin -> busy`. Empty for a block.
+    /// What one firing changes, as in `idle, 2 coin -> busy`, or else its description. Empty for a block.
     pub(crate) fn effect(&self) -> String {
-        let Self::Fire { changes, resets, .. } = self else { return String::new() };
+        let Self::Fire { changes, resets, description, .. } = self else { return String::new() };
+        if let Some(description) = description {
+            return description.clone();
+        }
         let side = |sign: i128| {
             changes.iter().filter(move |change| change.1.signum() == sign).map(|(place, change)| match change
                 .abs()

@@ -167,6 +167,7 @@ impl<'a> Words<'a> {
                 .map(|each| (cell(each), each.effect))
                 .collect(),
             resets: transfers.iter().filter(|each| each.resets).map(cell).collect(),
+            description: net.with_data().and_then(|net| net.describe(firing)),
         }
     }
 }

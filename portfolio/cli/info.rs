@@ -45,6 +45,7 @@ fn describe(console: &mut Console, request: &Request) -> Result<Value, InputErro
         "file": problem.source.name(),
         "assumptions": problem.model.assumptions,
         "features": show_features(console, &features),
+        "data": show_data(console, &problem.model),
         "breaches": show_breaches(console, &problem.model),
         "invariants": show_invariants(console, &problem),
         "plan": show_plan(console, &plan),
@@ -74,7 +75,9 @@ fn show_features(console: &mut Console, features: &Features) -> Value {
         size.places, size.transitions, size.arcs
     ));
     console.say(&format!("  tokens:      {} at first", size.tokens));
-    if coloured {
+    if features.has.contains(&petrace_model::NetFeature::Data) {
+        console.say("  coloured:    yes, with data");
+    } else if coloured {
         console
             .say(&format!("  coloured:    yes; it unfolds to at most {:.0} nodes", features.unfolded_nodes));
     } else {
@@ -103,6 +106,24 @@ fn show_features(console: &mut Console, features: &Features) -> Value {
         "classes": features.classes,
         "concurrency": features.concurrency.map(|sample| sample.level()),
     })
+}
+
+fn show_data(console: &mut Console, model: &Model) -> Value {
+    let Some(net) = model.net.with_data() else { return Value::Null };
+    let functions =
+        net.data.iter().flat_map(|data| &data.functions).map(|function| &function.name).collect_vec();
+    let propositions = model.proposition_names().collect_vec();
+    let has_capacities = net.places.indices().any(|place| net.capacity(place).is_some());
+    let uses = [
+        ("priorities", net.has_priorities()),
+        ("inhibitors", net.has_inhibitors()),
+        ("capacities", has_capacities),
+    ];
+    let uses = uses.into_iter().filter(|each| each.1).map(|each| each.0).collect_vec();
+    console.say(&format!("  uses:        {}", list(&uses)));
+    console.say(&format!("  functions:   {}", list(&functions)));
+    console.say(&format!("propositions:  {}", list(&propositions)));
+    json!({ "uses": uses, "functions": functions, "propositions": propositions })
 }
 
 fn show_invariants(console: &mut Console, problem: &Problem) -> Value {

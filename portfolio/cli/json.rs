@@ -87,10 +87,13 @@ pub(crate) fn trace(trace: &Trace, unbounded_places: &[String]) -> Value {
 
 fn steps(list: &[Step]) -> Value {
     let step = |step: &Step| match step {
-        Step::Fire { id, name, binding, times, changes, resets } => {
+        Step::Fire { id, name, binding, times, changes, resets, description } => {
             let mut step = json!({ "id": id, "name": name, "binding": texts(binding), "times": times.to_string(), "changes": texts(changes) });
             if !resets.is_empty() {
                 step["resets"] = json!(resets);
+            }
+            if let Some(description) = description {
+                step["description"] = json!(description);
             }
             step
         }
@@ -137,6 +140,7 @@ fn read_steps(list: &Value) -> Option<Vec<Step>> {
             times: times?,
             changes: Vec::new(),
             resets: Vec::new(),
+            description: None,
         })
     };
     list.as_array()?.iter().map(step).collect()

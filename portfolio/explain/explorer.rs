@@ -12,6 +12,8 @@ use crate::graph::{Graph, StateId, breadth};
 const MOST_UNFOLDED_PLACES: f64 = 1e5;
 /// What an edge costs besides the copy of its marking.
 const WORK_PER_EDGE: usize = 100;
+/// What a step on data costs, each time that the bindings are judged.
+const WORK_PER_STEP: usize = 4;
 
 pub(crate) struct Explorer {
     pub net: Arc<Net>,
@@ -23,8 +25,9 @@ pub(crate) struct Explorer {
 impl Explorer {
     /// `work` is in steps of a few nanoseconds.
     pub fn new(net: &Arc<Net>, work: usize) -> Option<Self> {
-        let is_modest =
-            net.as_coloured().is_none_or(|net| net.unfolded_size().places <= MOST_UNFOLDED_PLACES);
+        // The types of a net with data say nothing of its markings, whose tokens are written out one by one.
+        let is_modest = (net.as_coloured())
+            .is_none_or(|net| net.data.is_some() || net.unfolded_size().places <= MOST_UNFOLDED_PLACES);
         is_modest.then(|| Self {
             net: net.clone(),
             graph: Graph::new(net),
@@ -41,8 +44,18 @@ impl Explorer {
         let per_edge = breadth(&self.net, self.graph.marking(self.expanded)) + WORK_PER_EDGE;
         // Finding a binding is far slower than testing arcs.
         let per_transition = self.net.as_coloured().map_or(2, |_| 5 * WORK_PER_EDGE);
-        self.work_left =
-            self.work_left.saturating_sub(edges * per_edge + self.net.transition_count() * per_transition);
+        let transitions = self.net.transition_count();
+        // With priorities, the plain rule judges every binding again for each question put to it.
+        let judgements = if self.net.with_data().is_some_and(|net| net.has_priorities()) {
+            transitions + edges
+        } else {
+            1
+        };
+        let on_data = (self.graph.last_steps as usize).saturating_mul(judgements * WORK_PER_STEP);
+        self.work_left = self
+            .work_left
+            .saturating_sub(on_data)
+            .saturating_sub(edges * per_edge + transitions * per_transition);
         self.expanded += 1;
         true
     }

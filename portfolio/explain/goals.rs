@@ -63,7 +63,10 @@ fn add_walks(net: &Net, is_goal: impl Fn(&NetMarking) -> bool, runs: &mut Vec<Tr
     let rng = &mut Rng::with_seed(0);
     let initial = net.initial_marking();
     let (mut marking, mut run) = (initial.clone(), Trace::default());
-    for _ in 0..WORK_ON_WALKS / (4 * net.transition_count() + breadth(net, &initial) + 1) {
+    let on_data = net.with_data().map_or(0, |net| net.judging_steps(initial.coloured()).unwrap_or(u64::MAX));
+    let per_step = (4 * net.transition_count() + breadth(net, &initial) + 1)
+        .saturating_add((on_data as usize).saturating_mul(32));
+    for _ in 0..WORK_ON_WALKS / per_step {
         let firing = random_firing(net, &marking, rng).filter(|_| run.steps.len() < LONGEST_WALK);
         let moved =
             firing.is_some_and(|firing| net.fire(&mut marking, &firing).map(|()| run.push(firing)).is_ok());

@@ -5,8 +5,9 @@
 
 use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
-use petrace_model::{Holding, Net, PlaceId, TokenGame, Tokens, TransitionId};
+use petrace_model::{ColouredMarking, ColouredNet, Holding, Net, PlaceId, TokenGame, Tokens, TransitionId};
 
+use crate::run_time_errors::{Account, marking_of};
 use crate::words::{Words, counted, listed};
 
 const MOST_WAITING_SHOWN: usize = 6;
@@ -17,6 +18,8 @@ const LARGEST_SIPHON_PRUNED: usize = 100;
 pub(crate) struct Standstill<'a> {
     words: &'a Words<'a>,
     tokens: IndexVec<PlaceId, Tokens>,
+    /// A net with data, and its marking in full.
+    data: Option<(&'a ColouredNet, ColouredMarking)>,
     /// The fewest tokens that each transition needs in each of its input places.
     needs: IndexVec<TransitionId, Vec<(PlaceId, Tokens)>>,
     /// The transitions that may add to each place.
@@ -53,7 +56,8 @@ impl<'a> Standstill<'a> {
         }
         let mut drained = index_vec![true; net.place_count()];
         needs.iter().flatten().for_each(|&(place, need)| drained[place] &= tokens[place] < need);
-        let mut standstill = Self { words, tokens, needs, producers, drained };
+        let data = net.with_data().map(|net| (net, marking_of(words.model, marking)));
+        let mut standstill = Self { words, tokens, data, needs, producers, drained };
         standstill.drained = standstill.largest_siphon(standstill.drained.clone());
         standstill
     }
@@ -122,6 +126,7 @@ impl<'a> Standstill<'a> {
         if obstacles.is_empty() {
             let inputs = self.needs[transition].iter().map(|need| need.0).collect_vec();
             obstacles.push(match net {
+                _ if let Some(obstacle) = self.obstacle_in_data(transition) => obstacle,
                 Net::Coloured(_) if !inputs.is_empty() => {
                     format!("finds no colours that fit in {}", words.places(&inputs))
                 }
@@ -129,6 +134,21 @@ impl<'a> Standstill<'a> {
             });
         }
         format!("{} {}.", words.transition(transition), obstacles.join(", and "))
+    }
+
+    /// For a transition with enough tokens in each input.
+    fn obstacle_in_data(&self, transition: TransitionId) -> Option<String> {
+        let (net, marking) = self.data.as_ref()?;
+        let top = net.top_priority(marking).ok()?;
+        if let Some(error) = net.binding_error(marking, transition, top).ok()? {
+            return Account::of(self.words, &error)
+                .map(|account| format!("errs at {}: {}", account.spot, account.cause));
+        }
+        let is_inhibitable = net.transitions[transition].clauses.inhibitor.is_some();
+        let rules =
+            if is_inhibitable { "its arcs, its guard and its inhibitors" } else { "its arcs and its guard" };
+        let otherwise = if top > i64::MIN { ", or has too low a priority" } else { "" };
+        Some(format!("has no binding that suits {rules}{otherwise}"))
     }
 
     /// An input of the transition that can never again hold enough.

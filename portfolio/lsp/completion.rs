@@ -1,4 +1,4 @@
-//! The names of nodes, spelt for the document's language, and its keywords.
+//! The names of nodes and propositions, spelt for the document's language, and its keywords.
 
 use gen_lsp_types::{CompletionItem, CompletionItemKind, CompletionList, Position, TextEdit};
 use itertools::Itertools;
@@ -20,7 +20,7 @@ pub(super) fn at(view: View, position: Position) -> CompletionList {
     let (opening, closing) = match language {
         Language::Properties => ("\"", "\""),
         Language::Net(Syntax::Tina) => ("{", "}"),
-        Language::Net(_) => ("", ""),
+        Language::Net(_) | Language::HelenaProperties => ("", ""),
     };
     let opened = before.strip_suffix(opening).map(|_| opening);
     let closed = opened.filter(|_| text[end..].starts_with(closing)).map_or(0, |_| closing.len());
@@ -40,7 +40,8 @@ pub(super) fn at(view: View, position: Position) -> CompletionList {
     });
     let model = &texts.revision.model;
     let words = Words::new(model);
-    let nodes = model.nodes().filter(|&node| Some(node) != half_typed).filter_map(|node| {
+    let can_be_named = |&node: &Node| Some(node) != half_typed && language != Language::HelenaProperties;
+    let nodes = model.nodes().filter(can_be_named).filter_map(|node| {
         let word = match (view.side, node) {
             (Side::Net, _) => &model.label(node).id,
             (Side::Properties, Node::Place(place)) => words.place(place),
@@ -52,11 +53,16 @@ pub(super) fn at(view: View, position: Position) -> CompletionList {
         };
         Some(item(word, spell(word, language)?, kind, detail))
     });
+    let propositions = model.proposition_names().filter(|_| view.side == Side::Properties);
+    let propositions = propositions.filter_map(|name| {
+        Some(item(name, spell(name, language)?, CompletionItemKind::Constant, "proposition"))
+    });
     let keywords = keywords(language)
         .iter()
         .map(|&word| item(word, word.to_owned(), CompletionItemKind::Keyword, "keyword"));
 
-    let matching = keywords.chain(nodes).filter(|item| item.label.to_lowercase().contains(&typed));
+    let matching =
+        keywords.chain(propositions).chain(nodes).filter(|item| item.label.to_lowercase().contains(&typed));
     let items = matching.unique_by(|item| (item.label.clone(), item.kind)).take(MOST_ITEMS).collect_vec();
     CompletionList { is_incomplete: items.len() == MOST_ITEMS, items, ..CompletionList::default() }
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use gen_lsp_types::{Location, Position, Range};
 use petrace_formats::write::Language;
-use petrace_formats::{Diagnostic, Mention, Node, Reader, Site, Span, Syntax};
+use petrace_formats::{Diagnostic, Mention, Node, Reader, Site, Span, Syntax, is_helena_property_file};
 use petrace_model::HashMap;
 
 use super::check::Check;
@@ -151,6 +151,7 @@ impl<'a> View<'a> {
     pub fn language(self) -> Language {
         match self.side {
             Side::Net => Language::Net(self.project.texts.revision.syntax.unwrap_or(Syntax::Xml)),
+            Side::Properties if is_helena_property_file(self.document.name()) => Language::HelenaProperties,
             Side::Properties => Language::Properties,
         }
     }

@@ -59,9 +59,18 @@ pub(super) fn edit(
     }
 
     let new = Revision::read(reader, renamed.remove(0), old.syntax, renamed);
+    let is_same_net = match old.model.listing {
+        // A net with data holds positions, which move. Its reader refuses a name that is declared twice.
+        Some(_) => new.model.mentions.iter().map(|each| each.node).eq(old
+            .model
+            .mentions
+            .iter()
+            .map(|each| each.node)),
+        None => new.model.net == old.model.net,
+    };
     if let Some(error) = new.errors.first() {
         Err(format!("with that name, {}", error.message()))
-    } else if new.model.net != old.model.net || !queries(&new).eq(queries(old)) {
+    } else if !is_same_net || !queries(&new).eq(queries(old)) {
         Err(format!("{new_name:?} is taken: the net or its properties would change"))
     } else {
         Ok(WorkspaceEdit { changes: Some(changes.into_iter().collect()), ..WorkspaceEdit::default() })

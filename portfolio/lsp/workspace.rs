@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use gen_lsp_types::{Range, Uri};
-use petrace_formats::{Diagnostic, Reader, Source, Syntax};
+use petrace_formats::{Diagnostic, Reader, Source, Syntax, is_helena_property_file};
 
 use super::document::{Document, Encoding, path_of, uri_of};
 use super::project::{Project, Side, Texts, View};
@@ -17,7 +17,8 @@ use super::project::{Project, Side, Texts, View};
 /// The pause in typing that starts a check.
 const DEBOUNCE: Duration = Duration::from_millis(150);
 /// Where a file of properties looks for its net, if that is not open.
-const NET_EXTENSIONS: [&str; 7] = ["net", "lola", "pnml", "tapn", "PNPRO", "pnpro", "xml"];
+const NET_EXTENSIONS: [&str; 8] = ["net", "lola", "lna", "pnml", "tapn", "PNPRO", "pnpro", "xml"];
+const PROPERTY_EXTENSIONS: [&str; 2] = ["prop.lna", "props"];
 
 #[derive(Default)]
 pub(super) struct Workspace {
@@ -36,7 +37,12 @@ struct Open {
 }
 
 pub(super) fn family_of(path: &Path) -> PathBuf {
-    path.with_extension("")
+    let stem = path.with_extension("");
+    if is_helena_property_file(&path.to_string_lossy()) { stem.with_extension("") } else { stem }
+}
+
+fn has_properties(path: &Path) -> bool {
+    PROPERTY_EXTENSIONS.iter().any(|extension| path == member(&family_of(path), extension))
 }
 
 /// Not `with_extension`, which would cut a family such as `model.v2` short.
@@ -94,23 +100,32 @@ impl Workspace {
 
     /// The family's open nets; or else, for the sake of open properties, one on disk.
     fn nets(&self, family: &Path) -> Vec<PathBuf> {
-        let properties = member(family, "props");
-        let members = self.open.keys().filter(|&path| family_of(path) == family && *path != properties);
-        let open: Vec<PathBuf> = members.cloned().collect();
-        if !open.is_empty() || !self.open.contains_key(&properties) {
+        let members = self.open.keys().filter(|&path| family_of(path) == family);
+        let (properties, open): (Vec<PathBuf>, _) = members.cloned().partition(|path| has_properties(path));
+        if !open.is_empty() || properties.is_empty() {
             return open;
         }
         let mut candidates = NET_EXTENSIONS.iter().map(|extension| member(family, extension));
-        candidates.find(|path| is_on_disk(path)).into_iter().collect()
+        candidates.find(|path| is_on_disk(path) && self.properties_of(path).is_some()).into_iter().collect()
     }
 
     fn read(&self, path: &Path, reader: &Reader, encoding: Encoding) -> Texts {
         let mut unreadable = Vec::new();
         let net = self.load(path, encoding, &mut unreadable);
-        let sibling = Some(member(&family_of(path), "props"));
-        let sibling = sibling.filter(|sibling| self.open.contains_key(sibling) || is_on_disk(sibling));
-        let properties = sibling.map(|sibling| self.load(&sibling, encoding, &mut unreadable));
+        let properties =
+            self.properties_of(path).map(|sibling| self.load(&sibling, encoding, &mut unreadable));
         Texts::read(reader, net, self.presumed_syntax(path), properties, unreadable)
+    }
+
+    /// The one file of properties that is checked with the net: one that is open, or else one on disk.
+    fn properties_of(&self, net: &Path) -> Option<PathBuf> {
+        let extensions =
+            PROPERTY_EXTENSIONS.iter().skip(usize::from(net.extension().is_none_or(|last| last != "lna")));
+        let mut siblings = extensions.map(|extension| member(&family_of(net), extension));
+        siblings
+            .clone()
+            .find(|path| self.open.contains_key(path))
+            .or_else(|| siblings.find(|path| is_on_disk(path)))
     }
 
     /// The editor's text if it has one. A file that cannot be read counts as empty, with an error.
@@ -128,6 +143,7 @@ impl Workspace {
         [extension, language].into_iter().find_map(|word| match word? {
             "net" | "tina" => Some(Syntax::Tina),
             "lola" => Some(Syntax::Lola),
+            "lna" | "helena" => Some(Syntax::Helena),
             _ => None,
         })
     }
@@ -136,7 +152,7 @@ impl Workspace {
     pub fn files_to_watch(&self) -> impl Iterator<Item = PathBuf> {
         let wanted = self.open.keys().flat_map(|path| {
             let family = family_of(path);
-            let extensions = if *path == member(&family, "props") { &NET_EXTENSIONS[..] } else { &["props"] };
+            let extensions = if has_properties(path) { &NET_EXTENSIONS[..] } else { &PROPERTY_EXTENSIONS };
             extensions.iter().map(move |extension| member(&family, extension))
         });
         wanted.filter(|path| path.is_absolute() && !self.open.contains_key(path))
@@ -162,14 +178,15 @@ impl Workspace {
             return project.view(Side::Net);
         }
         let family = family_of(path);
-        let (_, project) = self.projects.iter().find(|(net, _)| family_of(net) == family)?;
-        project.view(Side::Properties).filter(|_| path == member(&family, "props"))
+        let projects = self.projects.iter().filter(|(net, _)| family_of(net) == family);
+        let mut views = projects.filter_map(|(_, project)| project.view(Side::Properties));
+        views.find(|view| path_of(&view.document.uri) == path)
     }
 
     /// The paths that may have diagnostics.
     pub fn members(&self, family: &Path) -> Vec<PathBuf> {
         let nets = self.projects.keys().filter(|net| family_of(net) == family);
-        nets.cloned().chain([member(family, "props")]).collect()
+        nets.cloned().chain(PROPERTY_EXTENSIONS.map(|extension| member(family, extension))).collect()
     }
 
     pub fn open_document(&self, path: &Path) -> Option<&Document> {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use petrace_config::Entry;
 use petrace_contract::{Derivation, Fact, News, Role, Technique};
-use petrace_model::QuestionId;
+use petrace_model::{NetFeature, QuestionId};
 use petrace_strategies::{Features, PlannedEntry};
 
 use super::entrant::{Entrant, EntrantId, State};
@@ -88,6 +88,8 @@ impl Race<'_> {
         );
         let mut entries = self.plan(task, &features, &task.queries.keys().copied().collect());
         match (author.map(|author| author.entry.engine.role), &task.origin) {
+            // The unfolding of data has many places that are never marked, and is often the slower to search.
+            (Some(Role::Translator), Some(origin)) if origin.parent.subject.net.has(NetFeature::Data) => {}
             (Some(Role::Translator), Some(origin)) => {
                 let direct = self.entrants.values_mut().filter(|entrant| entrant.is_on(&origin.parent));
                 for entrant in direct

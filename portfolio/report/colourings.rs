@@ -9,7 +9,7 @@ use crate::explain::Labeller;
 use crate::graph::Graph;
 use crate::problem::Problem;
 use crate::words::Words;
-use crate::{Outcome, Verdict};
+use crate::{Outcome, Verdict, run_time_errors};
 
 /// For one property. A formula made by a program may have millions of parts.
 const MOST_SHADES: usize = 200;
@@ -77,6 +77,11 @@ fn health(problem: &Problem, outcomes: &[&Outcome]) -> Vec<Shade> {
                 ..shade("can still end properly", can_reach(end.clone()))
             },
         ]);
+    }
+    if let Some(Query::Invariant(is_sound)) = problem.error_question.map(|id| &problem.properties[id].query) {
+        let findings =
+            outcomes.iter().positions(|each| each.is_finding && each.name == run_time_errors::NAME).collect();
+        shades.push(Shade { findings, ..shade("has a run-time error", Ctl::State(!is_sound.clone())) });
     }
     let transitions = problem.model.names.transitions.indices().take(MOST_SHADES);
     if transitions.len() == problem.model.net.transition_count() {

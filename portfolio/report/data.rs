@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use petrace_formats::draw::svg_of_states;
+use petrace_model::{TokenGame, Witness};
 use serde_json::{Value, json};
 
 use super::pictures::Pictures;
@@ -27,7 +28,7 @@ pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
     let mut pictures = Pictures::new(&problem.model, &mut vocabulary);
 
     let explorer = Explorer::new(&problem.model.net, WORK);
-    let game = explorer.as_ref().and_then(|_| game::rules(problem, &mut vocabulary));
+    let mut game = explorer.as_ref().and_then(|_| game::rules(problem, &mut vocabulary));
     let is_wanted = game.is_some() && (layout == Layout::Full || net.as_coloured().is_some());
     let graph = explorer.filter(|_| is_wanted).map(|mut explorer| {
         let most = if net.as_pt().is_some() { MOST_STATES_DRAWN } else { MOST_STATES_PLAYED };
@@ -52,6 +53,17 @@ pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
     let mut edge = |edge: &Edge| json!([vocabulary.move_of(&edge.firing).index(), edge.target.index()]);
     let needed = expanded.iter().filter(|_| drawn.is_some() || net.as_coloured().is_some());
     let edges = needed.map(|edges| edges.iter().map(&mut edge).collect_vec()).collect_vec();
+
+    let explored = graph.iter().flat_map(|graph| graph.states().map(|state| graph.marking(state).clone()));
+    let reached = outcomes.iter().flat_map(|outcome| &outcome.witnesses).filter_map(|witness| {
+        let (Witness::Path(run), mut marking) = (witness, net.initial_marking()) else { return None };
+        run.replay(net, &mut marking).ok().map(|()| marking)
+    });
+    if let Some(game) = &mut game
+        && let Some(ends) = game::listed_ends(problem, explored.chain(reached), &mut vocabulary)
+    {
+        game["properEnd"] = ends;
+    }
 
     let findings =
         outcomes.iter().map(|each| findings::finding(each, &mut vocabulary, &mut pictures)).collect_vec();

@@ -3,7 +3,7 @@
 //! The model keeps every comparison as `sum <= limit`. Those that people write are found again here.
 
 use itertools::Itertools;
-use petrace_model::{Coefficient, Condition, Ctl, Ltl, Quantifier, Query, Sum};
+use petrace_model::{Coefficient, Condition, Ctl, Ltl, Observer, Quantifier, Query, Sum};
 
 use crate::explain::linear;
 use crate::words::Words;
@@ -104,6 +104,13 @@ impl Writer<'_> {
 
     fn condition(&self, condition: &Condition) -> Phrase {
         if let Some((sum, relation, limit)) = comparison(condition) {
+            if let ([], [], [(Observer::Proposition(id), 1)]) =
+                (&sum.places[..], &sum.colours[..], &sum.observers[..])
+                && let (Relation::AtLeast, 1) | (Relation::AtMost, 0) = (relation, limit)
+                && let Some(name) = self.0.model.proposition_names().nth(id.index())
+            {
+                return Phrase::new(format!("{}{name}", if limit == 0 { "!" } else { "" }), Binding::Tight);
+            }
             return Phrase::new(self.compare(sum, relation, limit), Binding::Comparison);
         }
         let word = |text: String| Phrase::new(text, Binding::Tight);

@@ -1,7 +1,7 @@
 //! What the token game needs: every rule, and how to tell a proper end from a deadlock.
 
 use itertools::Itertools;
-use petrace_model::{Condition, Net, TokenGame};
+use petrace_model::{Condition, Net, NetMarking, Sum, TokenGame};
 use serde_json::{Value, json};
 
 use super::vocabulary::Vocabulary;
@@ -27,6 +27,29 @@ pub(super) fn rules(problem: &Problem, vocabulary: &mut Vocabulary) -> Option<Va
     });
     let proper_end = problem.proper_end.as_ref().map(|condition| when_dead(condition, vocabulary));
     Some(json!({ "moves": moves, "properEnd": proper_end }))
+}
+
+/// The page can only count tokens. So an end that observes more is told to it as the list of those `markings`
+/// that are such ends. `None` if that is not needed.
+pub(super) fn listed_ends(
+    problem: &Problem,
+    markings: impl Iterator<Item = NetMarking>,
+    vocabulary: &mut Vocabulary,
+) -> Option<Value> {
+    let observes = |atom: &Condition| matches!(atom, Condition::AtMost(sum, _) if !sum.observers.is_empty());
+    let (net, end) =
+        (&*problem.model.net, problem.proper_end.as_ref().filter(|end| end.atoms().any(observes))?);
+    let exactly = |marking: NetMarking| {
+        let holdings = net.holdings(&marking);
+        let total = holdings.iter().map(|holding| i128::from(holding.tokens)).sum();
+        let held = holdings.into_iter().map(|holding| {
+            let sum = Sum { colours: vec![(holding.place, holding.colour, 1)], ..Sum::default() };
+            Condition::at_least(sum, holding.tokens.into())
+        });
+        Condition::all(held.chain([Condition::at_most(Sum::of(problem.model.names.places.indices()), total)]))
+    };
+    let ends = markings.filter(|marking| end.holds(net, marking) && net.is_deadlock(marking));
+    Some(when_dead(&Condition::any(ends.map(exactly)), vocabulary))
 }
 
 /// The condition, for a marking in which nothing is enabled.

@@ -29,7 +29,8 @@ index_vec::define_index_type! {
 pub(super) struct Vocabulary<'a> {
     pub words: Words<'a>,
     nodes: BTreeSet<Node>,
-    cells: IndexSet<(PlaceId, Colour), FxBuildHasher>,
+    /// Without a colour, a cell stands for all of its place's colours that have none of their own.
+    cells: IndexSet<(PlaceId, Option<Colour>), FxBuildHasher>,
     firings: IndexSet<Firing, FxBuildHasher>,
     /// One for each of `firings`.
     moves: Vec<Value>,
@@ -50,9 +51,9 @@ impl<'a> Vocabulary<'a> {
         self.nodes.extend(nodes);
     }
 
-    pub fn cell(&mut self, place: PlaceId, colour: Colour) -> CellId {
+    pub fn cell(&mut self, place: PlaceId, colour: impl Into<Option<Colour>>) -> CellId {
         self.nodes.insert(Node::Place(place));
-        self.cells.insert_full((place, colour)).0.into()
+        self.cells.insert_full((place, colour.into())).0.into()
     }
 
     pub fn move_of(&mut self, firing: &Firing) -> MoveId {
@@ -68,7 +69,7 @@ impl<'a> Vocabulary<'a> {
     fn arcs(&mut self, firing: &Firing) -> Vec<Value> {
         let net = &*self.words.model.net;
         let mut arc =
-            |place, colour, least: Tokens, most: Option<Tokens>, take: Option<Tokens>, put: i128| {
+            |place, colour: Colour, least: Tokens, most: Option<Tokens>, take: Option<Tokens>, put: i128| {
                 let [most, take] = [most, take].map(|count| count.map(|count| count.to_string()));
                 json!([self.cell(place, colour).index(), least.to_string(), most, take, put.to_string()])
             };
@@ -102,8 +103,8 @@ impl<'a> Vocabulary<'a> {
         let is_large = holdings.len() > MOST_COLOURS_LISTED && self.words.model.net.as_coloured().is_some();
         let mut counts = BTreeMap::<_, u128>::new();
         for Holding { place, colour, tokens } in holdings {
-            let cell = (place, colour);
-            let cell = if is_large && !self.cells.contains(&cell) { (place, other_colours()) } else { cell };
+            let cell = (place, Some(colour));
+            let cell = if is_large && !self.cells.contains(&cell) { (place, None) } else { cell };
             *counts.entry(cell).or_default() += u128::from(tokens);
         }
         self.listed(counts)
@@ -119,14 +120,14 @@ impl<'a> Vocabulary<'a> {
             && net.as_coloured().is_some_and(|net| colours(net) > MOST_COLOURS_LISTED as u128)
         {
             let totals = initial_tokens(net).into_iter_enumerated();
-            return self.listed(totals.map(|(place, tokens)| ((place, other_colours()), tokens)).collect());
+            return self.listed(totals.map(|(place, tokens)| ((place, None), tokens)).collect());
         }
         self.tokens(&net.initial_marking())
     }
 
-    fn listed(&mut self, mut counts: BTreeMap<(PlaceId, Colour), u128>) -> Value {
+    fn listed(&mut self, mut counts: BTreeMap<(PlaceId, Option<Colour>), u128>) -> Value {
         counts.retain(|(place, _), tokens| *tokens > 0 && self.nodes.contains(&Node::Place(*place)));
-        let entry = |((place, colour), tokens): (_, u128)| {
+        let entry = |((place, colour), tokens): ((_, Option<Colour>), u128)| {
             json!([self.cell(place, colour).index(), tokens.to_string()])
         };
         counts.into_iter().map(entry).collect()
@@ -143,12 +144,10 @@ impl<'a> Vocabulary<'a> {
             let words = json!({ "name": self.words.node(node), "position": model.label(node).position.0 });
             table.insert(index.to_string(), words);
         }
-        let cell = |(place, colour): &(PlaceId, Colour)| {
-            let shown = if *colour == other_colours() {
-                Some("…".to_owned())
-            } else {
-                model.net.show_colour(*place, colour)
-            };
+        let cell = |(place, colour): &(PlaceId, Option<Colour>)| {
+            let shown = colour
+                .as_ref()
+                .map_or(Some("…".to_owned()), |colour| model.net.show_colour(*place, colour));
             json!({ "place": place.index(), "colour": shown })
         };
         data["places"] = places.into();
@@ -156,9 +155,4 @@ impl<'a> Vocabulary<'a> {
         data["cells"] = self.cells.iter().map(cell).collect();
         data["moves"] = self.moves.into();
     }
-}
-
-/// Stands for all of a place's colours that have no cell of their own. No sort has an empty tuple.
-fn other_colours() -> Colour {
-    Colour::Tuple(Box::default())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use petrace_config::{Entry, Profile, Rule};
 use petrace_contract::{Engine, Role};
-use petrace_model::{QueryKind, QuestionId};
+use petrace_model::{NetFeature, QueryKind, QuestionId};
 
 use crate::Features;
 
@@ -56,7 +56,7 @@ impl Planner {
                 .iter()
                 .find(|rule| rule.questions.contains(&kind) && features.meet(&rule.when));
             plan.choices.push(Choice { kind, rule });
-            for entry in self.entries(rule, |engine| self.suits(engine, features, kind)) {
+            for entry in self.entries(rule, features, kind) {
                 match plan.entries.iter_mut().find(|planned| planned.entry.same_job(&entry)) {
                     Some(planned) => {
                         planned.entry.share = planned.entry.share.max(entry.share);
@@ -70,15 +70,24 @@ impl Planner {
     }
 
     /// The rule's entries, cut down to the user's selection. What is selected races even if the rule does
-    /// not enter it, and so does unfolding.
-    fn entries(&self, rule: Option<&Rule>, suits: impl Fn(&Engine) -> bool) -> Vec<Entry> {
+    /// not enter it, and so does unfolding; but data is unfolded only for engines that cannot fire it.
+    fn entries(&self, rule: Option<&Rule>, features: &Features, kind: QueryKind) -> Vec<Entry> {
+        let suits = |engine: &Engine| self.suits(engine, features, kind);
         let ruled = rule.iter().flat_map(|rule| &rule.entries);
         let mut entries: Vec<Entry> = ruled.filter(|entry| suits(&entry.engine)).cloned().collect();
         if self.selection.is_empty() {
             return entries;
         }
         let named = |engine: &Engine, word: &str| engine.name == word || engine.family == word;
-        let translates = |engine: &Engine| engine.role == Role::Translator;
+        let fires_data = |word: &String| {
+            self.catalogue.iter().any(|engine| {
+                named(engine, word)
+                    && engine.role == Role::Solver
+                    && engine.accepts.contains(&NetFeature::Data)
+            })
+        };
+        let unfolds = !features.has.contains(&NetFeature::Data) || !self.selection.iter().all(fires_data);
+        let translates = |engine: &Engine| unfolds && engine.role == Role::Translator;
         entries.retain(|entry| {
             translates(&entry.engine) || self.selection.iter().any(|word| named(&entry.engine, word))
         });

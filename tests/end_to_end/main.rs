@@ -12,6 +12,7 @@ mod explanations;
 mod faults;
 mod graphs;
 mod health;
+mod helena;
 mod inputs;
 mod launchers;
 mod profiles;

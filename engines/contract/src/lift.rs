@@ -23,7 +23,7 @@ pub enum Lift {
     Impossible,
     /// The derived net is the unfolding of its coloured parent.
     Unfolding(Unfolding),
-    /// Both nets are coloured, and the derived one is a structural reduction.
+    /// The derived net is a structural reduction of its coloured parent, or the unfolding of one with data.
     Substitution(Substitution),
     /// The derived net is a structural reduction of the parent.
     Reduction(Box<Reduction>),

@@ -6,6 +6,7 @@ mod rewrite;
 
 use petrace_contract::Engine;
 
+pub use colours::{Export, unfold_for_export};
 pub use reduce::{Class, Firings, RULES, Rule, reduce_by};
 
 /// The engines of this family.

@@ -17,6 +17,7 @@ pub mod write;
 mod xml;
 
 pub use diagnostic::{Diagnostic, suggest};
+pub use helena::is_named_as_properties as is_helena_property_file;
 pub use listing::*;
 pub use model::*;
 pub use properties::*;

@@ -1,36 +1,25 @@
 //! A net with data in its author's own words.
 
-use petrace_model::{Cause, ColouredNet, HashMap, Names, PlaceId, TransitionId};
+use petrace_model::{Cause, ColouredNet, HashMap, Names, TransitionId};
 
-use crate::Source;
+use crate::draw::NetArc;
+use crate::{Reader, Source};
 
 /// The text of a net with data, to which the positions of its run-time errors refer, and its inscriptions.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listing {
     pub source: Source,
-    /// Sorted by transition.
-    pub arcs: Vec<WrittenArc>,
+    /// Sorted by transition, then by place.
+    pub arcs: Vec<NetArc>,
     pub guards: HashMap<TransitionId, String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WrittenArc {
-    pub transition: TransitionId,
-    pub place: PlaceId,
-    pub kind: WrittenKind,
-    pub label: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WrittenKind {
-    Input,
-    Output,
-    Inhibitor,
+    /// What `-D` has set, which the preprocessor of its properties sees too.
+    pub parameters: Vec<(String, String)>,
 }
 
 impl Listing {
-    pub(crate) fn of(source: &Source) -> Self {
-        Self { source: source.clone(), arcs: Vec::new(), guards: HashMap::default() }
+    pub(crate) fn of(source: &Source, reader: &Reader) -> Self {
+        let (arcs, guards) = Default::default();
+        Self { source: source.clone(), arcs, guards, parameters: reader.parameters.clone() }
     }
 }
 

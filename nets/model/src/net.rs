@@ -58,6 +58,11 @@ impl Net {
         }
     }
 
+    /// The coloured net, if it has [`NetFeature::Data`].
+    pub fn with_data(&self) -> Option<&ColouredNet> {
+        self.as_coloured().filter(|net| net.data.is_some())
+    }
+
     pub fn place_count(&self) -> usize {
         match self {
             Self::Pt(net) => net.places.len(),
@@ -116,6 +121,12 @@ impl Net {
 pub struct NetMarking {
     plain: Marking,
     coloured: ColouredMarking,
+}
+
+impl NetMarking {
+    pub fn coloured(&self) -> &ColouredMarking {
+        &self.coloured
+    }
 }
 
 /// Evaluates `$body` on the net of its own kind, and on that kind's part of the marking.

@@ -117,7 +117,8 @@ fn has_extension(path: &Path, among: &[&str]) -> bool {
 
 fn is_beside_the_point(entry: &Path) -> bool {
     let is_hidden = entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    is_hidden || (has_extension(entry, &NO_INSTANCES) && !entry.join(MODEL).exists())
+    let has_properties = petrace_formats::is_helena_property_file(&entry.to_string_lossy());
+    is_hidden || has_properties || (has_extension(entry, &NO_INSTANCES) && !entry.join(MODEL).exists())
 }
 
 fn looks_like_an_instance(file: &Path) -> bool {

@@ -1,5 +1,6 @@
 //! `petrace convert`. Writes a net in another format.
 
+mod data;
 mod unfolding;
 
 use std::path::{Path, PathBuf};
@@ -47,11 +48,15 @@ pub(super) fn run(console: &mut Console, arguments: &Arguments) -> Result<(), In
     let format = format(*to, output)?;
     let model = reading.reader()?.read(&Input::open(net)?.0)?;
     let (model, unfolding_losses) = if *unfold { unfolding::unfolded(model)? } else { (model, Vec::new()) };
-    let Written { text, mut losses } = write(&model, format).ok_or_else(|| {
-        InputError::usage(
+    let Written { text, mut losses } = write(&model, format).ok_or_else(|| match model.net.with_data() {
+        Some(_) => InputError::usage(
+            "this net has data, such as functions and lists, which that format cannot express",
+            "add --unfold, or draw it with --to dot or --to svg",
+        ),
+        None => InputError::usage(
             "this net is coloured, and that format is for P/T nets",
             "add --unfold, or write PNML",
-        )
+        ),
     })?;
     losses.extend(unfolding_losses);
 

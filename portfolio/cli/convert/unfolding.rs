@@ -8,8 +8,14 @@ use petrace_model::{ClassId, ColouredNet, Label, Measure, Names, Net, Origin, Qu
 use crate::system::System;
 use crate::{InputError, catalogue};
 
+pub(super) const WHAT_NEVER_OCCURS: &str =
+    "the unfolding leaves out colours that never occur in a place, and bindings that never fire";
+
 /// A P/T net stays as it is.
 pub(super) fn unfolded(model: Model) -> Result<(Model, Vec<Loss>), InputError> {
+    if let Some(net) = model.net.with_data() {
+        return super::data::unfolded(&model, net);
+    }
     let Some(coloured) = model.net.as_coloured() else { return Ok((model, Vec::new())) };
     let (net, unfolding) = unfold(&model).map_err(|reason| {
         InputError::usage(
@@ -33,7 +39,7 @@ pub(super) fn unfolded(model: Model) -> Result<(Model, Vec<Loss>), InputError> {
     let names = Names { places: places.collect(), transitions: transitions.collect() };
 
     let left_out = [
-        (true, "the unfolding leaves out colours that never occur in a place, and bindings that never fire"),
+        (true, WHAT_NEVER_OCCURS),
         (!model.drawing.centres.is_empty(), "positions are left out"),
         (!model.final_markings.is_empty(), "final markings are left out"),
     ];

@@ -9,6 +9,7 @@ use crate::cli::console::Console;
 use crate::cli::prose;
 use crate::explain::Standstill;
 use crate::problem::Problem;
+use crate::run_time_errors::Account;
 use crate::words::{Words, counted};
 
 /// Of one transition. Further bindings are not offered.
@@ -178,6 +179,9 @@ impl<'a> Session<'a> {
             marked.map(|(place, tokens)| if tokens == 1 { place } else { format!("{place} = {tokens}") });
         let marking = marked.chain(rest(holdings.len())).join(", ");
         console.say(&format!("Marking: {}", if marking.is_empty() { "no tokens" } else { &marking }));
+        if let Some(Account { cause, culprit, spot, .. }) = Account::first_in(&self.words, &holdings) {
+            console.say(&format!("A run-time error: {cause}. {culprit} errs at {spot}."));
+        }
         match self.ending() {
             Some(Ending::Proper) => console.say("A proper end: nothing more can fire."),
             Some(Ending::Deadlock) => {

@@ -35,7 +35,9 @@ impl fmt::Display for Cut {
             Self::States(limit) => write!(out, "at the limit of {limit} states, which --limit raises"),
             Self::Time => write!(out, "at the time limit, which --time raises"),
             Self::Memory => write!(out, "at the memory limit, which --memory raises"),
-            Self::Unexpandable => write!(out, "at a marking with too many bindings or tokens to go on from"),
+            Self::Unexpandable => {
+                write!(out, "at a marking with too many bindings, tokens or steps to go on from")
+            }
         }
     }
 }

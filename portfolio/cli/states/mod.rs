@@ -19,7 +19,7 @@ use super::output;
 use super::status::Status;
 use crate::request::COUNT_NAMES;
 use crate::words::{Words, counted};
-use crate::{Checked, Input, InputError, Request, Verdict};
+use crate::{Checked, Input, InputError, Outcome, Request, Verdict};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -72,8 +72,11 @@ pub(super) fn run(console: &mut Console, arguments: &Arguments) -> Result<(), In
 /// Races for the counts, and prints them. `None` if the net could not be read in time.
 fn count(console: &mut Console, request: Request) -> Result<Option<Checked>, InputError> {
     let mut counts = COUNT_NAMES.map(|_| Value::Null);
-    let mut outcomes = Vec::new();
+    let (mut outcomes, mut errors) = (Vec::new(), None);
     let checked = console.race_whole(request, |console, outcome| {
+        if outcome.is_finding {
+            return errors = Some(outcome);
+        }
         console.note(Status::of(&outcome.verdict));
         let heading = outcome.name.replace('_', " ");
         if outcome.verdict == Verdict::Unknown {
@@ -86,6 +89,7 @@ fn count(console: &mut Console, request: Request) -> Result<Option<Checked>, Inp
     })?;
 
     COUNT_NAMES.into_iter().zip(counts).for_each(|(name, count)| console.record(name, || count));
+    errors.iter().for_each(|outcome| note_errors(console, outcome));
     if let Some(growing) =
         outcomes.iter().map(|each| &each.unbounded_places).find(|places| !places.is_empty())
     {
@@ -99,6 +103,20 @@ fn count(console: &mut Console, request: Request) -> Result<Option<Checked>, Inp
         }
     }
     Ok(checked.map(|checked| Checked { outcomes, ..checked }))
+}
+
+/// The counts stand either way, so the status is left alone.
+fn note_errors(console: &mut Console, outcome: &Outcome) {
+    let (occurs, text) = match outcome.verdict {
+        Verdict::True => (Some(false), "none".to_owned()),
+        Verdict::False => {
+            let cause = outcome.summary.split_once(": ").map_or("", |parts| parts.1);
+            (Some(true), format!("{cause}. What errs does not fire; `petrace check` shows the run"))
+        }
+        _ => (None, format!("unknown: {}", outcome.reason)),
+    };
+    console.say(&entry("run-time error", &text));
+    console.record("run_time_error", || json!(occurs));
 }
 
 fn entry(heading: &str, text: &str) -> String {

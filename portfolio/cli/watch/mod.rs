@@ -85,10 +85,10 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> Status {
 }
 
 impl Arguments {
-    /// It counts only if no properties are given, as for `check`.
-    fn sibling(&self) -> Option<PathBuf> {
+    /// They count only if no properties are given, as for `check`.
+    fn siblings(&self) -> Vec<PathBuf> {
         let is_wanted = self.properties.is_empty() && self.formulas.is_empty();
-        files::sibling(&self.net).filter(|_| is_wanted)
+        if is_wanted { files::siblings(&self.net) } else { Vec::new() }
     }
 
     fn named_files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -99,7 +99,7 @@ impl Arguments {
 impl<'a> Watch<'a> {
     fn new(arguments: &'a Arguments, feed: &'a mut Feed) -> Result<(Self, Receiver<Signal>), InputError> {
         let mut terms = arguments.options.apply(background_request())?;
-        terms.also_embedded = arguments.sibling().is_some();
+        terms.also_embedded = !arguments.siblings().is_empty();
         terms.planner()?;
         // Later a missing file is part of a save. At the start it is a slip of the keyboard.
         if let Some(missing) = arguments.named_files().find(|file| !file.is_file()) {
@@ -132,7 +132,7 @@ impl<'a> Watch<'a> {
     }
 
     fn look(&mut self, has_grace: bool) -> Result<Option<Appointment>, InputError> {
-        let files = self.arguments.named_files().cloned().chain(self.arguments.sibling());
+        let files = self.arguments.named_files().cloned().chain(self.arguments.siblings());
         self.saves.watch(files).map_err(cannot_watch)?;
         match self.read() {
             Ok(revision) => self.check(&revision),
@@ -147,8 +147,8 @@ impl<'a> Watch<'a> {
     fn read(&self) -> Result<Revision, Vec<InputError>> {
         let Arguments { net, properties, formulas, .. } = self.arguments;
         let open = |path: &Path| Source::read(path).map(Arc::new).map_err(|error| vec![error.into()]);
-        let sibling = self.arguments.sibling().filter(|sibling| sibling.exists());
-        let files = properties.iter().chain(&sibling).map(|path| open(path));
+        let siblings = self.arguments.siblings().into_iter().filter(|sibling| sibling.exists()).collect_vec();
+        let files = properties.iter().chain(&siblings).map(|path| open(path));
         let formulas = formulas.iter().map(|formula| Ok(Source::from_text("-q", formula).into()));
         let revision =
             Revision::read(&self.terms.reader, open(net)?, None, files.chain(formulas).try_collect()?);

@@ -3,6 +3,7 @@
 mod checking;
 mod connection;
 mod features;
+mod helena;
 #[cfg(target_os = "linux")]
 mod processes;
 mod protocol;

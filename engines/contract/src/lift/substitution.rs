@@ -1,7 +1,9 @@
-//! From the firings of a reduced coloured net to those of its parent.
+//! From the firings of a derived net to those of its coloured parent.
 
 use index_vec::IndexVec;
-use petrace_model::{Firing, FiringError, Net, Rejection, Term, TransitionId, VariableId, Witness};
+use petrace_model::{
+    Firing, FiringError, Net, Rejection, Term, TokenGame, TransitionId, VariableId, Witness,
+};
 use serde::{Deserialize, Serialize};
 
 /// For each derived transition, the parent's transitions that it fires, in order.
@@ -18,6 +20,10 @@ pub struct Instance {
 impl Substitution {
     pub(super) fn lift(&self, parent: &Net, mut witness: Witness) -> Result<Option<Witness>, Rejection> {
         let Some(net) = parent.as_coloured() else { return Ok(None) };
+        if matches!(witness, Witness::Pump(_)) && !net.transfers_tell_all() {
+            // It can be judged only where inhibitors have become arcs.
+            return Ok(None);
+        }
         for trace in witness.traces_mut() {
             *trace = trace.try_expand(&mut |firing, lifted| {
                 let malformed = || FiringError::Malformed(firing.transition);

@@ -1,13 +1,17 @@
-//! Engines for coloured nets: two that derive a P/T net, and one that derives a smaller coloured one.
+//! Engines for coloured nets: three that derive a P/T net, and one that derives a smaller coloured one.
 
+mod image;
 mod reduce;
 mod skeleton;
 mod unfold;
+mod unfold_data;
 
 use petrace_contract::{Engine, Stop, Task};
 use petrace_model::{ColouredNet, Condition, Query, Sum, Undefined};
 
-pub const ENGINES: &[Engine] = &[unfold::ENGINE, skeleton::ENGINE, reduce::ENGINE];
+pub use unfold_data::{Export, unfold_for_export};
+
+pub const ENGINES: &[Engine] = &[unfold::ENGINE, unfold_data::ENGINE, skeleton::ENGINE, reduce::ENGINE];
 
 fn coloured_net(task: &Task) -> Result<&ColouredNet, Stop> {
     task.net.as_coloured().ok_or_else(|| Stop::declined("it needs a coloured net"))

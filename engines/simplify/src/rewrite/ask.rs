@@ -34,7 +34,7 @@ fn run(
     session: &mut Session,
 ) -> Result<(), Stop> {
     let knowledge = session.knowledge().clone();
-    let known = Facts::new(game, &knowledge);
+    let known = Facts::new(game, &knowledge, questions)?;
     rewrite_all(questions, session, |question, session| {
         let (rewritten, doubts) = inquire(&known, &knowledge, first, &question.query);
         session.ask(question.id, doubts);

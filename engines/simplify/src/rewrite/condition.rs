@@ -160,7 +160,7 @@ fn factor(junction: Junction, operands: Vec<Condition>) -> Condition {
 /// The number of places and transitions that the condition's atoms list.
 pub fn size(condition: &Condition) -> usize {
     let terms = |atom: &Condition| match atom {
-        Condition::AtMost(sum, _) => sum.places.len() + sum.colours.len(),
+        Condition::AtMost(sum, _) => sum.places.len() + sum.colours.len() + sum.observers.len(),
         Condition::Fireable(transitions) => transitions.len(),
         _ => 1,
     };

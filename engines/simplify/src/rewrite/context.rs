@@ -4,7 +4,7 @@
 //! a positive first coefficient. So comparisons of one sum, however they were written, meet in one interval.
 
 use num_integer::Integer;
-use petrace_model::{Coefficient, Condition, HashMap, HashSet, PlaceId, Sum, Tokens, TransitionId};
+use petrace_model::{Coefficient, Condition, HashMap, HashSet, Observer, PlaceId, Sum, Tokens, TransitionId};
 
 use super::Known;
 
@@ -111,8 +111,8 @@ impl<'a> Context<'a> {
 
     fn narrow(&mut self, sum: &Sum, to: Interval) {
         let narrow = |interval: &mut Interval| std::mem::replace(interval, interval.meet(to));
-        self.trail.push(match (&sum.places[..], &sum.colours[..]) {
-            (&[(place, 1)], []) => Undo::Place(place, narrow(self.places.entry(place).or_default())),
+        self.trail.push(match (&sum.places[..], &sum.colours[..], &sum.observers[..]) {
+            (&[(place, 1)], [], []) => Undo::Place(place, narrow(self.places.entry(place).or_default())),
             _ => Undo::Sum(sum.clone(), narrow(self.sums.entry(sum.clone()).or_default())),
         });
     }
@@ -128,8 +128,13 @@ impl<'a> Context<'a> {
         let whole = sum.places.iter().map(|&(place, factor)| (factor, self.place_interval(place)));
         let one_colour = |place| Interval { least: Some(0), ..self.place_interval(place) };
         let colours = sum.colours.iter().map(|&(place, _, factor)| (factor, one_colour(place)));
+        let observed = sum.observers.iter().map(|(observer, factor)| {
+            let is_truth = matches!(observer, Observer::Proposition(_) | Observer::RunTimeError);
+            (*factor, Interval { least: Some(0), most: is_truth.then_some(1) })
+        });
         let zero = Interval { least: Some(0), most: Some(0) };
-        let by_terms = whole.chain(colours).fold(zero, |total, (factor, term)| total.plus(factor, term));
+        let by_terms =
+            whole.chain(colours).chain(observed).fold(zero, |total, (factor, term)| total.plus(factor, term));
         self.sums.get(sum).map_or(by_terms, |assumed| by_terms.meet(*assumed))
     }
 
@@ -189,5 +194,9 @@ impl<'a> Context<'a> {
 
 fn factors(sum: &mut Sum) -> impl Iterator<Item = &mut Coefficient> {
     let places = sum.places.iter_mut().map(|term| &mut term.1);
-    places.chain(sum.colours.iter_mut().map(|term| &mut term.2)).filter(|factor| **factor != 0)
+    let colours = sum.colours.iter_mut().map(|term| &mut term.2);
+    places
+        .chain(colours)
+        .chain(sum.observers.iter_mut().map(|term| &mut term.1))
+        .filter(|factor| **factor != 0)
 }

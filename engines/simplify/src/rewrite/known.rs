@@ -1,7 +1,7 @@
 //! What rewriting may assume of a net.
 
-use petrace_contract::Knowledge;
-use petrace_model::{Condition, PlaceId, Sum, TokenGame, Tokens, TransitionId, Window};
+use petrace_contract::{Knowledge, Stop};
+use petrace_model::{Condition, PlaceId, Query, Question, Sum, TokenGame, Tokens, TransitionId, Window};
 
 /// All of it holds in every reachable marking, but for the two look-ups of the initial one.
 pub trait Known {
@@ -27,8 +27,18 @@ pub struct Facts<'a, G: TokenGame> {
 }
 
 impl<'a, G: TokenGame> Facts<'a, G> {
-    pub fn new(game: &'a G, knowledge: &'a Knowledge) -> Self {
-        Self { game, initial: game.initial_marking(), knowledge }
+    /// Fails if the initial marking cannot be read: with data, a function may take too long to return.
+    pub fn new(game: &'a G, knowledge: &'a Knowledge, questions: &[Question]) -> Result<Self, Stop> {
+        let initial = game.initial_marking();
+        let is_known = |condition: &Condition| game.can_evaluate(&initial, condition);
+        let can_read = |Question { query, .. }: &Question| match query {
+            Query::Bound(sum) => is_known(&Condition::AtMost(sum.clone(), 0)),
+            other => other.conditions().into_iter().all(is_known),
+        };
+        if !is_known(&Condition::Deadlock) || !questions.iter().all(can_read) {
+            return Err(Stop::declined("an evaluation takes too many steps"));
+        }
+        Ok(Self { game, initial, knowledge })
     }
 }
 

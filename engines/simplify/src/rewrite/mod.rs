@@ -19,6 +19,7 @@ mod sufficient;
 use petrace_contract::{Carry, Derivation, DerivedQuestion, Engine, Lift, Role, Session, Stop, Technique};
 use petrace_model::{Net, NetFeature, QueryKind, Question, TokenGame, Trace, Witness};
 
+pub use condition::signed;
 use known::Facts;
 pub use known::Known;
 pub use query::{Rewritten, evidence, has_next, is_simpler, rewrite};
@@ -53,7 +54,7 @@ pub const ENGINE: Engine = Engine {
 
 fn run(game: &impl TokenGame, questions: &[Question], session: &mut Session) -> Result<(), Stop> {
     let knowledge = session.knowledge().clone();
-    let known = Facts::new(game, &knowledge);
+    let known = Facts::new(game, &knowledge, questions)?;
     rewrite_all(questions, session, |question, _| rewrite(&known, &question.query))
 }
 

@@ -3,7 +3,7 @@
 use petrace_model::{ArcKind, Connection, Net, PlaceId, Tokens, TransitionId};
 
 use super::inscriptions::Inscriptions;
-use crate::Node;
+use crate::{Model, Node};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NetArc {
@@ -23,14 +23,18 @@ impl NetArc {
 }
 
 /// Sorted by transition, then by place.
-pub fn arcs(net: &Net) -> Vec<NetArc> {
-    (0..net.transition_count()).flat_map(|transition| arcs_of(net, transition.into())).collect()
+pub fn arcs(model: &Model) -> Vec<NetArc> {
+    model.names.transitions.indices().flat_map(|transition| arcs_of(model, transition)).collect()
 }
 
-pub(super) fn arcs_of(net: &Net, transition: TransitionId) -> Vec<NetArc> {
+pub(super) fn arcs_of(model: &Model, transition: TransitionId) -> Vec<NetArc> {
+    if let Some(listing) = &model.listing {
+        let from = listing.arcs.partition_point(|arc| arc.transition < transition);
+        return listing.arcs[from..].iter().take_while(|arc| arc.transition == transition).cloned().collect();
+    }
     let mut arcs = Vec::new();
     let mut add = |kind, place, inscription| arcs.push(NetArc { kind, place, transition, inscription });
-    match net {
+    match &*model.net {
         Net::Pt(net) => {
             for connection in net.transitions[transition].connections() {
                 for (kind, weight) in weights(connection) {

@@ -18,7 +18,7 @@ const MOST_NODES_PARTED: usize = 1000;
 
 /// Places every node. The file's own positions are kept, unless many are missing or lie on each other.
 pub fn arrange(model: &Model) -> Drawing {
-    own_drawing(model).unwrap_or_else(|| lay_out(model, &model.nodes().collect_vec(), &arcs(&model.net)))
+    own_drawing(model).unwrap_or_else(|| lay_out(model, &model.nodes().collect_vec(), &arcs(model)))
 }
 
 /// The file's drawing, with the few nodes that it leaves out in a row below.

@@ -3,6 +3,8 @@
 use itertools::Itertools;
 use petrace_model::{ColouredNet, Comparison, Multiset, PlaceId, Sort, Term, TransitionId, Value, Variable};
 
+use crate::Model;
+
 pub(crate) struct Inscriptions<'a> {
     net: &'a ColouredNet,
     variables: &'a [Variable],
@@ -19,7 +21,11 @@ impl<'a> Inscriptions<'a> {
     }
 
     pub fn sort(&self, sort: &Sort) -> String {
-        sort.classes().into_iter().map(|class| &self.net.classes[class].name).join(" × ")
+        match sort {
+            Sort::Class(class) => self.net.classes[*class].name.clone(),
+            Sort::Product(components) => components.iter().map(|each| self.sort(each)).join(" × "),
+            Sort::Composite(id) => self.net.composite(*id).map(|each| each.name.clone()).unwrap_or_default(),
+        }
     }
 
     /// Plain tokens are written as in a P/T net: by their number, unless it is one.
@@ -32,7 +38,17 @@ impl<'a> Inscriptions<'a> {
         }
     }
 
-    pub fn guard(&self, guard: &Term) -> String {
+    /// The transition's guard, if it has one: in its author's own words where those are kept.
+    pub fn guard_of(model: &Model, transition: TransitionId) -> Option<String> {
+        if let Some(listing) = &model.listing {
+            return listing.guards.get(&transition).cloned();
+        }
+        let net = model.net.as_coloured()?;
+        let guard = &net.transitions[transition].guard;
+        (!guard.conjuncts().is_empty()).then(|| Inscriptions::of_transition(net, transition).guard(guard))
+    }
+
+    fn guard(&self, guard: &Term) -> String {
         self.term(guard, Some(&Sort::BOOLEAN))
     }
 

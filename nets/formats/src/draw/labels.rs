@@ -23,8 +23,7 @@ pub(super) struct Caption {
 
 impl Caption {
     pub fn of_node(model: &Model, node: Node) -> Self {
-        let notes =
-            notes(&model.net, node).iter().flat_map(|note| wrap(note, 2 * LETTERS_IN_A_LINE)).collect();
+        let notes = notes(model, node).iter().flat_map(|note| wrap(note, 2 * LETTERS_IN_A_LINE)).collect();
         Self { name: wrap(model.label(node).shown(), LETTERS_IN_A_LINE), notes }
     }
 
@@ -48,8 +47,8 @@ impl Caption {
 }
 
 /// What there is to say about a node, besides its name and its number of tokens.
-pub(super) fn notes(net: &Net, node: Node) -> Vec<String> {
-    let note = match (net, node) {
+pub(super) fn notes(model: &Model, node: Node) -> Vec<String> {
+    let note = match (&*model.net, node) {
         (Net::Pt(net), Node::Place(place)) => {
             net.places[place].capacity.map(|most| format!("at most {most}"))
         }
@@ -65,10 +64,8 @@ pub(super) fn notes(net: &Net, node: Node) -> Vec<String> {
                 }
             })
         }
-        (Net::Coloured(net), Node::Transition(transition)) => {
-            let (words, guard) =
-                (Inscriptions::of_transition(net, transition), &net.transitions[transition].guard);
-            (!guard.conjuncts().is_empty()).then(|| format!("[{}]", words.guard(guard)))
+        (Net::Coloured(_), Node::Transition(transition)) => {
+            Inscriptions::guard_of(model, transition).map(|guard| format!("[{guard}]"))
         }
     };
     note.into_iter().collect()

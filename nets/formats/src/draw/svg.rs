@@ -16,7 +16,7 @@ use crate::{Drawing, Model, Node, Point};
 
 /// The whole net with its initial marking, as a document of its own.
 pub fn svg(model: &Model) -> String {
-    let (nodes, arcs) = (model.nodes().collect_vec(), arcs(&model.net));
+    let (nodes, arcs) = (model.nodes().collect_vec(), arcs(model));
     let drawing = own_drawing(model).map_or_else(|| lay_out(model, &nodes, &arcs), |own| roomy(model, own));
     picture(model, &nodes, &arcs, &drawing)
 }
@@ -26,7 +26,7 @@ pub fn svg_of_part(model: &Model, nodes: &[Node]) -> String {
     let shown: HashSet<_> = nodes.iter().copied().collect();
     let arcs = nodes.iter().flat_map(|node| match *node {
         Node::Place(_) => Vec::new(),
-        Node::Transition(transition) => arcs_of(&model.net, transition),
+        Node::Transition(transition) => arcs_of(model, transition),
     });
     let arcs = arcs.filter(|arc| shown.contains(&Node::Place(arc.place))).collect_vec();
     picture(model, nodes, &arcs, &lay_out(model, nodes, &arcs))
@@ -115,7 +115,7 @@ fn node_element(model: &Model, node: Node, centre: Point, tokens: u128, obstacle
     let spots = SIDES.map(|(x, y)| Point { x, y }).map(|away| (centre + away * (RADIUS + 4.0), away));
     let seat = obstacles.seat(&caption, &spots);
     let caption = text(&caption, Rectangle { centre: seat.centre - centre, ..seat });
-    let title = [vec![model.label(node).shown().to_owned()], notes(&model.net, node)].concat().join(": ");
+    let title = [vec![model.label(node).shown().to_owned()], notes(model, node)].concat().join(": ");
     let (kind, index, shape) = match node {
         Node::Place(place) => {
             let hidden = if tokens == 1 { "" } else { " visibility=\"hidden\"" };

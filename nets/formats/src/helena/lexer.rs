@@ -146,7 +146,10 @@ impl<'s> Lexer<'s> {
 
     /// The length up to and with `closer`.
     fn enclosed(&mut self, rest: &str, opener: usize, closer: &str, what: &str) -> Result<usize> {
-        rest[opener..].find(closer).map(|at| opener + at + closer.len()).ok_or_else(|| {
+        let is_escaped =
+            |at: usize| closer == "\"" && (at - rest[..at].trim_end_matches('\\').len()) % 2 == 1;
+        let mut closers = rest[opener..].match_indices(closer).map(|(at, _)| opener + at);
+        closers.find(|&at| !is_escaped(at)).map(|at| at + closer.len()).ok_or_else(|| {
             let start = self.take(rest.len()).start;
             self.source.error(
                 start..start + opener,

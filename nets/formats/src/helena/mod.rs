@@ -10,7 +10,7 @@ mod properties;
 mod syntax;
 
 pub use lexer::{KEYWORDS, spell};
-pub use properties::{opens as opens_properties, read as read_properties};
+pub use properties::{KEYWORDS as PROPERTY_KEYWORDS, opens as opens_properties, read as read_properties};
 
 use self::lexer::{Kind, Lexer};
 use crate::{Model, Reader, Recovered, Source};
@@ -32,6 +32,15 @@ pub fn opens(source: &Source) -> bool {
             Some("{") => texts.next().is_some_and(|word| parser::DECLARATIONS.contains(&word)),
             _ => false,
         }
+}
+
+/// Whether the file is named as Helena's nets are. That decides only where its text does not.
+pub fn is_named_as_net(name: &str) -> bool {
+    name.ends_with(".lna") && !is_named_as_properties(name)
+}
+
+pub fn is_named_as_properties(name: &str) -> bool {
+    name.ends_with(".prop.lna")
 }
 
 pub fn read(source: &Source, reader: &Reader) -> Recovered<Model> {

@@ -12,15 +12,21 @@ const INFIXES: [&str; 5] = ["or", "and", "=>", "<=>", "until"];
 /// `<=>` copies its operands, so that each may double a formula.
 const MOST_EQUIVALENCES: usize = 12;
 
+pub const KEYWORDS: [&str; 12] = [
+    "accept", "and", "deadlock", "false", "ltl", "not", "or", "property", "reject", "state", "true", "until",
+];
+
 pub fn opens(source: &Source) -> bool {
     let reader = Reader::default();
     let opening: Vec<_> =
         Lexer::new(source, &reader).map_while(Result::ok).take(4).map(|each| each.text).collect();
     matches!(opening[..], ["state" | "ltl", "property", _, ":"])
+        || super::is_named_as_properties(source.name())
 }
 
 pub fn read(source: &Source, model: &Model) -> Recovered<Properties> {
-    let reader = Reader::default();
+    let parameters = model.listing.as_ref().map(|listing| listing.parameters.clone()).unwrap_or_default();
+    let reader = Reader { parameters, ..Reader::default() };
     let parser = Parser::new(source, &mut Lexer::new(source, &reader));
     let mut reading = Reading { parser, model, equivalences: 0 };
     let mut value = Properties::default();

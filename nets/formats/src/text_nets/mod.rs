@@ -10,12 +10,18 @@ pub use draft::{TOO_LARGE_HELP, unexpected};
 pub use lola::read as read_lola;
 pub use tina::read as read_tina;
 
-use crate::{Source, Syntax};
+use crate::{Source, Syntax, helena};
 
 /// Which net the text opens like, if any. A file of properties is none.
 pub fn recognise(source: &Source) -> Option<Syntax> {
-    if crate::helena::opens(source) {
+    if helena::opens(source) {
         return Some(Syntax::Helena);
     }
-    lola::opens(source).then_some(Syntax::Lola).or_else(|| tina::opens(source).then_some(Syntax::Tina))
+    let by_text =
+        lola::opens(source).then_some(Syntax::Lola).or_else(|| tina::opens(source).then_some(Syntax::Tina));
+    // A net with a slip in its heading still deserves the right error.
+    by_text.or_else(|| {
+        let is_meant = helena::is_named_as_net(source.name()) && !source.is_blank();
+        (is_meant && !helena::opens_properties(source)).then_some(Syntax::Helena)
+    })
 }

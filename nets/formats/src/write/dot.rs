@@ -1,6 +1,6 @@
 //! Graphviz's DOT. `neato -n` draws the nodes where the user put them, and `dot` lays them out afresh.
 
-use petrace_model::{ArcKind, Net, PlaceId, Term};
+use petrace_model::{ArcKind, Net, PlaceId};
 
 use super::spelling::printable;
 use crate::draw::{Inscriptions, arcs};
@@ -20,11 +20,7 @@ pub fn write(model: &Model) -> String {
                 )
             }
             Node::Transition(transition) => {
-                let net =
-                    model.net.as_coloured().filter(|net| net.transitions[transition].guard != Term::TRUE);
-                let guard = net.map(|net| {
-                    Inscriptions::of_transition(net, transition).guard(&net.transitions[transition].guard)
-                });
+                let guard = Inscriptions::guard_of(model, transition);
                 let guard = guard.map(|guard| format!(", xlabel={}", quoted(&guard))).unwrap_or_default();
                 format!("shape=box, label={}{guard}", quoted(name))
             }
@@ -33,7 +29,7 @@ pub fn write(model: &Model) -> String {
             model.drawing.centres.get(&node).map(|Point { x, y }| format!(", pos=\"{x},{}!\"", 0.0 - y));
         lines.push(format!("  {} [{looks}{}];", id(node), position.unwrap_or_default()));
     }
-    for arc in arcs(&model.net) {
+    for arc in arcs(model) {
         let (source, target) = arc.ends();
         let looks = match arc.kind {
             ArcKind::Input | ArcKind::Output => "",

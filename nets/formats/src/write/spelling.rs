@@ -8,6 +8,7 @@ use crate::{Syntax, helena};
 pub enum Language {
     Net(Syntax),
     Properties,
+    HelenaProperties,
 }
 
 /// The text that reads back as the name `word`, with any quotes or braces that it needs; in XML, what stands
@@ -20,7 +21,7 @@ pub fn spell(word: &str, language: Language) -> Option<String> {
         }
         Language::Net(Syntax::Tina) => tina_words::spell(word),
         Language::Net(Syntax::Lola) => lola_words::spell(word),
-        Language::Net(Syntax::Helena) => helena::spell(word),
+        Language::Net(Syntax::Helena) | Language::HelenaProperties => helena::spell(word),
         Language::Properties => spell_in_properties(word),
     }
 }
@@ -32,6 +33,7 @@ pub fn keywords(language: Language) -> &'static [&'static str] {
         Language::Net(Syntax::Lola) => lola_words::KEYWORDS,
         Language::Net(Syntax::Helena) => &helena::KEYWORDS,
         Language::Properties => PROPERTY_KEYWORDS,
+        Language::HelenaProperties => &helena::PROPERTY_KEYWORDS,
     }
 }
 

@@ -3,6 +3,7 @@
 mod containers;
 mod contest;
 mod dialects;
+mod helena;
 mod pictures;
 mod projects;
 mod pt;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{Class, ColouredNet, Constants, Firing, Phrase, Sort, Value};
+use crate::{Class, ColouredNet, Constants, Firing, Layout, Phrase, Sort, Value};
 
 impl Class {
     pub fn show(&self, colour: i64) -> String {
@@ -60,10 +60,57 @@ impl ColouredNet {
         (!phrases.is_empty()).then(|| phrases.iter().map(said).collect())
     }
 
-    /// The colour written as these words, one for each of [`Sort::classes`].
+    /// The colour written as these words: one for each class and each composite that it is made of.
     pub fn find_colour(&self, sort: &Sort, words: &[&str]) -> Option<Value> {
-        let classes = Some(sort.classes()).filter(|classes| classes.len() == words.len())?;
-        let scalars = classes.into_iter().zip(words).map(|(class, word)| self.classes[class].find(word));
-        sort.assemble(&mut scalars.collect::<Option<Vec<_>>>()?.into_iter())
+        let mut words = words.iter().copied();
+        self.take_colour(sort, &mut words).filter(|_| words.next().is_none())
+    }
+
+    fn take_colour<'a>(&self, sort: &Sort, words: &mut impl Iterator<Item = &'a str>) -> Option<Value> {
+        match sort {
+            Sort::Product(sorts) => sorts
+                .iter()
+                .map(|each| self.take_colour(each, words))
+                .collect::<Option<_>>()
+                .map(Value::Tuple),
+            Sort::Class(class) => self.classes[*class].find(words.next()?).map(Value::Scalar),
+            Sort::Composite(_) => self.read_value(sort, words.next()?),
+        }
+    }
+
+    /// The inverse of [`Self::show`] in a net with data, whose names have no punctuation.
+    pub fn read_value(&self, sort: &Sort, mut text: &str) -> Option<Value> {
+        let value = self.take_value(sort, &mut text)?;
+        (text.trim().is_empty() && self.is_colour_of(sort, &value)).then_some(value)
+    }
+
+    fn take_value(&self, sort: &Sort, text: &mut &str) -> Option<Value> {
+        let eat = |text: &mut &str, word: &str| text.trim_start().strip_prefix(word).map(|rest| *text = rest);
+        let layout = match sort {
+            Sort::Class(class) => {
+                let (word, rest) = text.split_at(text.find([',', ')', '}', ']', '|']).unwrap_or(text.len()));
+                *text = rest;
+                return self.classes[*class].find(word.trim()).map(Value::Scalar);
+            }
+            Sort::Product(_) => None,
+            Sort::Composite(id) => Some(&self.composite(*id)?.layout),
+        };
+        let [open, close] = match layout {
+            None => ["(", ")"],
+            Some(Layout::Structure(_)) => ["{", "}"],
+            Some(Layout::Vector { .. }) => ["[", "]"],
+            Some(_) if eat(text, "empty").is_some() => return Some(Value::Tuple([].into())),
+            Some(_) => ["|", "|"],
+        };
+        let mut members = Vec::new();
+        while eat(text, if members.is_empty() { open } else { "," }).is_some() {
+            let member = if let Sort::Product(sorts) = sort {
+                sorts.get(members.len())
+            } else {
+                layout?.member(members.len())
+            };
+            members.push(self.take_value(member?, text)?);
+        }
+        eat(text, close).filter(|()| !members.is_empty()).map(|()| Value::Tuple(members.into()))
     }
 }

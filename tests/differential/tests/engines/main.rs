@@ -23,5 +23,6 @@ mod structure;
 mod subquestions;
 mod symbolic;
 mod symmetries;
+mod unfold_data;
 mod walk;
 mod word_parallel;

@@ -6,7 +6,6 @@ mod flat;
 mod join;
 mod layout;
 mod plan;
-mod questions;
 mod quotient;
 mod tables;
 
@@ -16,13 +15,14 @@ use petrace_contract::{
     Derivation, Engine, Fact, Lift, OptionKind, OptionSpec, Role, Session, Stop, Task, Technique, Unfolding,
 };
 use petrace_model::{
-    ColouredNet, Measure, Net, NetFeature, PlaceId, Query, QueryKind, Question, TransitionId,
+    ColouredNet, HashMap, Measure, Net, NetFeature, PlaceId, Query, QueryKind, Question, TransitionId,
 };
 
 use self::draft::Draft;
 use self::flat::FlatTransition;
 use self::layout::Layout;
 use self::quotient::Quotient;
+use super::image::Image;
 
 const MERGE: OptionSpec = OptionSpec {
     name: "merge",
@@ -91,7 +91,22 @@ fn derive(
     if !dead.is_empty() {
         session.share_fact(Fact::DeadTransitions(dead));
     }
-    let questions = questions::rewrite(net, &unfolded, asked, session)?;
+    let image = Image {
+        places: unfolded
+            .places
+            .iter()
+            .map(|(first, codes)| first.index()..first.index() + codes.len())
+            .collect(),
+        transitions: Image::consecutive(unfolded.bindings.iter().map(|bindings| bindings.count)),
+        cell: &|place, colour| {
+            let (first, codes) = &unfolded.places[place];
+            let code = net.layouts[place].code(net.positions(place, colour)?);
+            Ok(codes.binary_search(&code).ok().map(|offset| *first + offset))
+        },
+        observed: HashMap::default(),
+        spare_bytes: unfolded.spare_bytes,
+    };
+    let questions = image.rewrite(asked, session)?;
     if questions.is_empty() {
         return Ok(());
     }

@@ -125,7 +125,7 @@ impl<'s> Checker<'s> {
             reader,
             net: ColouredNet { data: Some(Box::default()), ..ColouredNet::default() },
             model: Model::default(),
-            listing: Listing::of(source),
+            listing: Listing::of(source, reader),
             names: Names::default(),
             families: IndexVec::new(),
             bulks: IndexVec::new(),
@@ -202,7 +202,8 @@ impl<'s> Checker<'s> {
         if self.errors.is_empty() && self.names.broken.is_empty() {
             self.settle_initial_marking();
         }
-        let Self { net, mut model, listing, errors, .. } = self;
+        let Self { net, mut model, mut listing, errors, .. } = self;
+        listing.arcs.sort_by_key(|arc| (arc.transition, arc.place));
         model.mentions.sort_by_key(|mention| mention.span.start);
         model.mentions.dedup();
         Recovered { value: Model { net: Net::Coloured(net).into(), listing: Some(listing), ..model }, errors }

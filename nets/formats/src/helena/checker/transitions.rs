@@ -3,17 +3,18 @@
 use index_vec::IndexVec;
 use itertools::Itertools;
 use petrace_model::{
-    Clauses, ColouredTransition, Multiset, Phrase, Pick, PlaceId, Sort, Term, TransitionId, Variable,
-    VariableId,
+    ArcKind, Clauses, ColouredTransition, Multiset, Phrase, Pick, PlaceId, Sort, Term, TransitionId,
+    Variable, VariableId,
 };
 
 use super::arcs::Use;
 use super::places::components;
 use super::terms::Typed;
 use super::{Checked, Checker, Meaning, Role, label};
+use crate::draw::NetArc;
 use crate::helena::lexer::Token;
 use crate::helena::syntax::{Arc, Expression, Transition};
-use crate::{Node, WrittenArc, WrittenKind};
+use crate::{Extension, Node};
 
 /// The search for bindings recurses once for each.
 const MOST_VARIABLES: usize = 200;
@@ -35,19 +36,16 @@ impl<'s> Checker<'s> {
     /// For pictures, and for editors, which need each mention of a place even where there are errors.
     fn list_inscriptions(&mut self, transition: TransitionId, written: &Transition<'s>) {
         let sections = [
-            (WrittenKind::Input, &written.inputs),
-            (WrittenKind::Output, &written.outputs),
-            (WrittenKind::Inhibitor, &written.inhibitors),
+            (ArcKind::Input, &written.inputs),
+            (ArcKind::Output, &written.outputs),
+            (ArcKind::Inhibitor, &written.inhibitors),
         ];
         for (kind, arcs) in sections {
             for arc in arcs {
                 if let Ok(place) = self.place(arc.place) {
-                    self.listing.arcs.push(WrittenArc {
-                        transition,
-                        place,
-                        kind,
-                        label: self.quoted(&arc.label.span),
-                    });
+                    let inscription = Some(self.quoted(&arc.label.span)).filter(|label| label != "epsilon");
+                    let inscription = inscription.unwrap_or_default();
+                    self.listing.arcs.push(NetArc { kind, place, transition, inscription });
                 }
             }
         }
@@ -85,7 +83,10 @@ impl<'s> Checker<'s> {
             written.description.as_ref().map(|(format, values)| self.description(*format, values));
         let description = description.transpose()?.unwrap_or_default();
         self.may_read_marking = true;
-        let priority = written.priority.as_ref().map(|priority| self.number(priority)).transpose()?;
+        let mut priority = written.priority.as_ref().map(|priority| self.number(priority)).transpose()?;
+        if self.reader.ignore.contains(&Extension::Priorities) && priority.take().is_some() {
+            self.model.assumptions.push(Extension::Priorities.clause().to_owned());
+        }
 
         let variables =
             variables.into_iter().map(|(name, sort)| Variable { name: name.text.to_owned(), sort });
@@ -158,7 +159,7 @@ impl<'s> Checker<'s> {
     /// The format is C's. Each conversion shows the next value, whatever its letter and its width.
     fn description(&mut self, format: Token<'s>, values: &[Expression<'s>]) -> Checked<Vec<Phrase>> {
         let mut texts = vec![String::new()];
-        let mut characters = format.text.trim_matches('"').chars().peekable();
+        let mut characters = format.text[1..format.text.len() - 1].chars().peekable();
         while let Some(character) = characters.next() {
             let plain = match character {
                 '%' if characters.next_if_eq(&'%').is_none() => {

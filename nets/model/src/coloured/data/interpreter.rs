@@ -48,6 +48,22 @@ impl ColouredNet {
         }
     }
 
+    /// The values of a domain that reads no place. Each takes one of the `steps`.
+    pub fn values_within(
+        &self,
+        domain: &Domain,
+        binding: &(impl Valuation + ?Sized),
+        locals: &[Value],
+        steps: &mut u64,
+    ) -> Result<Vec<Value>, Undefined> {
+        let mut evaluator = Evaluator { locals: locals.to_vec(), steps: *steps, ..self.evaluator(binding) };
+        let values = evaluator.domain(domain);
+        let values =
+            values.and_then(|values| values.map(|value| evaluator.spend(1).map(|()| value)).collect());
+        *steps = evaluator.steps;
+        values
+    }
+
     fn endless_recursion(&self, calls: &Calls) -> Option<Fault> {
         let (function, _) = calls.iter().duplicates().next()?;
         Some(Fault { cause: Cause::Endless, position: self.data.as_ref()?.functions[*function].position })

@@ -110,6 +110,11 @@ impl ColouredNet {
         Ok(top)
     }
 
+    /// The steps that it takes to judge every binding.
+    pub fn judging_steps(&self, marking: &ColouredMarking) -> Result<u64, Undefined> {
+        self.transition_ids().map(|id| self.judge_each(marking, id, &mut |_, _| false)).sum()
+    }
+
     pub fn observe(&self, marking: &ColouredMarking, observer: &Observer) -> Result<bool, Undefined> {
         match observer {
             Observer::Proposition(id) => Ok(self.proposition(marking, *id)? == Ok(true)),
@@ -164,20 +169,20 @@ impl ColouredNet {
         })
     }
 
-    /// Stops once `enough` says so.
+    /// Stops once `enough` says so, and tells how many steps it took.
     fn judge_each(
         &self,
         marking: &ColouredMarking,
         id: TransitionId,
         enough: &mut dyn FnMut(&Candidate, Standing) -> bool,
-    ) -> Result<(), Undefined> {
-        let Some(transition) = self.transitions.get(id) else { return Ok(()) };
+    ) -> Result<u64, Undefined> {
+        let Some(transition) = self.transitions.get(id) else { return Ok(0) };
         let mut steps = MOST_STEPS;
         let outcome = self.candidates(marking, transition, &mut steps, &mut |candidate, steps| {
             let standing = self.judge(marking, transition, candidate, steps)?;
             Ok(if enough(candidate, standing) { Break(()) } else { Continue(()) })
         });
-        outcome.map(drop)
+        outcome.map(|_| MOST_STEPS - steps)
     }
 
     fn judge(

@@ -10,7 +10,6 @@ use index_vec::{IndexVec, index_vec};
 use petrace_contract::{Session, Stop};
 use petrace_model::{Connection, HashMap, Multiset, Overflow, PlaceId, Tokens, TransitionId, Value};
 
-pub use self::finish::Unfolded;
 use self::instances::{Arc, Instances, merge_parallel};
 use super::FlatNet;
 use super::flat::Side;
