@@ -37,6 +37,7 @@ mod race;
 mod recheck;
 mod report;
 mod request;
+mod run_time_errors;
 mod saved_trace;
 mod system;
 mod trace;

@@ -72,6 +72,7 @@ fn read_steps(list: &Value) -> Option<Vec<Step>> {
             times: times?,
             changes: Vec::new(),
             resets: Vec::new(),
+            description: None,
         })
     };
     list.as_array()?.iter().map(step).collect()

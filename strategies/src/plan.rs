@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use petrace_config::{Entry, Profile, Reinforcement, Rule};
 use petrace_contract::{Engine, Role};
-use petrace_model::{QueryKind, QuestionId};
+use petrace_model::{NetFeature, QueryKind, QuestionId};
 
 use crate::Features;
 
@@ -74,7 +74,7 @@ impl Planner {
             let suits = |engine: &Engine| self.suits(engine, features, kind);
             let rule = self.profile.rules.iter().find(|rule| applies(rule));
             plan.choices.push(Choice { kind, rule });
-            self.entries(rule, suits)
+            self.entries(rule, features, kind)
                 .into_iter()
                 .for_each(|entry| plan.add(entry, &questions, Duration::ZERO));
 
@@ -88,15 +88,26 @@ impl Planner {
     }
 
     /// The rule's entries, cut down to the user's selection. What is selected races even if the rule does
-    /// not enter it, and so does unfolding.
-    fn entries(&self, rule: Option<&Rule>, suits: impl Fn(&Engine) -> bool) -> Vec<Entry> {
+    /// not enter it, and so does unfolding; but data is unfolded only for engines that cannot fire it.
+    fn entries(&self, rule: Option<&Rule>, features: &Features, kind: QueryKind) -> Vec<Entry> {
+        let suits = |engine: &Engine| self.suits(engine, features, kind);
         let ruled = rule.iter().flat_map(|rule| &rule.entries);
         let mut entries: Vec<Entry> = ruled.filter(|entry| suits(&entry.engine)).cloned().collect();
         if self.selection.is_empty() {
             return entries;
         }
-        let translates = |engine: &Engine| engine.role == Role::Translator;
-        entries.retain(|entry| translates(&entry.engine) || self.is_selected(&entry.engine));
+        let fires_data = |word: &String| {
+            self.catalogue.iter().any(|engine| {
+                named(engine, word)
+                    && engine.role == Role::Solver
+                    && engine.accepts.contains(&NetFeature::Data)
+            })
+        };
+        let unfolds = !features.has.contains(&NetFeature::Data) || !self.selection.iter().all(fires_data);
+        let translates = |engine: &Engine| unfolds && engine.role == Role::Translator;
+        entries.retain(|entry| {
+            translates(&entry.engine) || self.is_selected(&entry.engine)
+        });
 
         let mut ensure = |wanted: &dyn Fn(&Engine) -> bool| {
             if !entries.iter().any(|entry| wanted(&entry.engine)) {

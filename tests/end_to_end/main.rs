@@ -14,6 +14,7 @@ mod faults;
 mod fuzz_inputs;
 mod graphs;
 mod health;
+mod helena;
 mod injection;
 mod inputs;
 mod launchers;

@@ -19,6 +19,7 @@ mod xml;
 
 pub use diagnostic::{Diagnostic, suggest};
 pub use examination::Examination;
+pub use helena::is_named_as_properties as is_helena_property_file;
 pub use listing::*;
 pub use model::*;
 pub use properties::*;
