@@ -123,5 +123,10 @@ pub(crate) fn successors(net: &Net, marking: &NetMarking) -> Option<Vec<(Firing,
 
 /// About how many words it takes to copy the marking.
 pub(crate) fn breadth(net: &Net, marking: &NetMarking) -> usize {
+    /// Naming the instances in a firing takes far longer than a copy.
+    const FOR_A_TOKEN_OF_AN_INSTANCE: usize = 200;
+    if net.as_reference().is_some() {
+        return FOR_A_TOKEN_OF_AN_INSTANCE * (1 + net.holdings(marking).len());
+    }
     net.place_count() + net.as_coloured().map_or(0, |_| 8 * net.holdings(marking).len())
 }

@@ -9,6 +9,8 @@ pub struct When {
     pub coloured: Option<bool>,
     /// Coloured, with more than a symmetric net can say.
     pub data: Option<bool>,
+    /// A reference net.
+    pub references: Option<bool>,
     /// Declared or proved to hold at most one token in each place.
     pub safe: Option<bool>,
     /// The net over-approximates the user's, so that only proofs carry back.

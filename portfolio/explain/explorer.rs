@@ -40,7 +40,7 @@ impl Explorer {
         let edges = self.graph.edges(self.expanded).map_or(0, <[_]>::len);
         let per_edge = breadth(&self.net, self.graph.marking(self.expanded)) + WORK_PER_EDGE;
         // Finding a binding is far slower than testing arcs.
-        let per_transition = self.net.as_coloured().map_or(2, |_| 5 * WORK_PER_EDGE);
+        let per_transition = self.net.as_pt().map_or(5 * WORK_PER_EDGE, |_| 2);
         self.work_left =
             self.work_left.saturating_sub(edges * per_edge + self.net.transition_count() * per_transition);
         self.expanded += 1;

@@ -81,7 +81,7 @@ fn add_walks(net: &Net, is_goal: impl Fn(&NetMarking) -> bool, runs: &mut Vec<Tr
 
 fn random_firing(net: &Net, marking: &NetMarking, rng: &mut Rng) -> Option<Firing> {
     const MOST_BINDINGS: usize = 16;
-    let enabled = net.transition_ids().filter(|&each| net.is_enabled(marking, each)).collect_vec();
+    let enabled = net.transition_ids().filter(|&each| net.can_start(marking, each)).collect_vec();
     let transition = rng.choice(enabled)?;
     rng.choice(net.firings(marking, transition, MOST_BINDINGS))
 }

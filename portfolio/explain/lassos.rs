@@ -114,7 +114,10 @@ impl<'a> Product<'a> {
             let enabled = bits(self.fairness.iter().map(is_enabled));
             self.edges(pair).into_iter().filter(|edge| is_inside(edge.1)).map(move |(firing, next, marks)| {
                 let fires = |each: &Fairness| {
-                    firing.is_some_and(|firing| each.transitions.contains(&firing.transition))
+                    firing
+                        .iter()
+                        .flat_map(|firing| self.net.fired(firing))
+                        .any(|fired| each.transitions.contains(&fired))
                 };
                 let met = record.met | bits(self.fairness.iter().map(fires)) | weak & !enabled;
                 (

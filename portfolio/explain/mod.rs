@@ -88,6 +88,11 @@ impl Explainer {
             runs.extend(backing.run.as_deref().cloned());
         }
 
+        if let Some(net) = problem.model.net.as_reference() {
+            runs =
+                runs.into_iter().filter_map(|(run, last)| Some((net.with_names(&run).ok()?, last))).collect();
+        }
+
         let words = Words::new(&problem.model);
         let first = runs.first().map(|run| run.1.clone());
         let growing = first.iter().flat_map(|replayed| &replayed.growing);

@@ -8,7 +8,7 @@ use petrace_model::{Claim, NetMarking, Query, TokenGame, TransitionId, Verdict, 
 use super::explorer::Explorer;
 use super::labelling::Labeller;
 use super::{branching, goals, lassos, pumps};
-use crate::graph::{Graph, StateId};
+use crate::graph::{Edge, Graph, StateId};
 
 /// States times transitions, beyond which nobody looks for the first transition to be lost.
 const MOST_WORK_ON_LIVENESS: usize = 5_000_000;
@@ -83,7 +83,9 @@ pub(super) fn point_of_no_return(
         return None;
     }
     let lost_at = |group: &[TransitionId]| {
-        let fires = |state| labeller.edges(state).iter().any(|edge| group.contains(&edge.firing.transition));
+        let takes_part =
+            |edge: &Edge| explorer.net.fired(&edge.firing).iter().any(|each| group.contains(each));
+        let fires = |state| labeller.edges(state).iter().any(takes_part);
         labeller.can_reach(fires).position(|fires_again| !fires_again)
     };
     let losses: Vec<_> = groups.iter().filter_map(|group| Some((lost_at(group)?, group))).collect();

@@ -5,7 +5,7 @@
 
 use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
-use petrace_model::{Holding, Net, PlaceId, TokenGame, Tokens, TransitionId};
+use petrace_model::{ArcKind, Holding, Net, PlaceId, ReferenceNet, TokenGame, Tokens, TransitionId};
 
 use crate::words::{Words, counted, listed};
 
@@ -41,6 +41,20 @@ impl<'a> Standstill<'a> {
         match net {
             Net::Pt(net) => {
                 net.connections().for_each(|(each, arc)| connect(each, arc.place, arc.need(), arc.put > 0))
+            }
+            Net::Reference(net) => {
+                for (each, arc) in net.arcs().unique_by(|(each, arc)| (*each, arc.place, arc.kind as u8)) {
+                    let need =
+                        if matches!(arc.kind, ArcKind::Input | ArcKind::Read) { arc.weight } else { 0 };
+                    connect(each, arc.place, need, arc.kind == ArcKind::Output);
+                }
+                // Whoever creates an instance fills its marked places.
+                let marked = net.places.iter_enumerated().filter(|each| !each.1.initial.is_empty());
+                let marked = marked.into_group_map_by(|each| each.1.template);
+                for (each, transition) in net.transitions.iter_enumerated() {
+                    let filled = transition.creations.iter().filter_map(|creation| marked.get(&creation.1));
+                    filled.flatten().for_each(|&(place, _)| connect(each, place, 0, true));
+                }
             }
             Net::Coloured(net) => net.flows().for_each(|(each, flow)| {
                 connect(
@@ -125,6 +139,7 @@ impl<'a> Standstill<'a> {
                 Net::Coloured(_) if !inputs.is_empty() => {
                     format!("finds no colours that fit in {}", words.places(&inputs))
                 }
+                Net::Reference(net) => lack_of_partner(net, transition),
                 _ => "can never be enabled".to_owned(),
             });
         }
@@ -188,5 +203,16 @@ impl<'a> Standstill<'a> {
             }
         }
         inside
+    }
+}
+
+/// What is left to say of a transition whose places are marked, in some instance or other.
+fn lack_of_partner(net: &ReferenceNet, transition: TransitionId) -> String {
+    let transition = &net.transitions[transition];
+    let called = listed(transition.downlinks.iter().map(|each| &net.channels[each.1.channel]).unique());
+    match &transition.uplink {
+        Some(link) => format!("waits for a call on {} that fits", net.channels[link.channel]),
+        None if called.is_empty() => "finds no binding".to_owned(),
+        None => format!("finds no tokens and partners on {called} that fit"),
     }
 }

@@ -16,6 +16,7 @@ pub(super) fn rules(problem: &Problem, vocabulary: &mut Vocabulary) -> Option<Va
     let arcs = match net {
         Net::Pt(net) => net.connections().count(),
         Net::Coloured(net) => net.flows().count(),
+        Net::Reference(net) => net.arcs().count(),
     };
     if net.place_count() + net.transition_count() + arcs > LARGEST_NET_PLAYED {
         return None;

@@ -84,7 +84,7 @@ impl<'a> Vocabulary<'a> {
                     })
                     .collect()
             }
-            Net::Coloured(net) => {
+            Net::Coloured(_) | Net::Reference(_) => {
                 let transfers = net.transfers(firing).into_iter().flatten();
                 transfers
                     .map(|each| {

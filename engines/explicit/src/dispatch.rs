@@ -8,6 +8,7 @@ use crate::Semantics;
 use crate::coloured::{ColouredSemantics, Program};
 use crate::data::{self, DataSemantics};
 use crate::pt::PtSemantics;
+use crate::reference::ReferenceSemantics;
 
 /// An algorithm that works on any semantics. It is compiled once for each.
 pub trait Procedure {
@@ -22,6 +23,7 @@ pub fn dispatch<P: Procedure>(task: &Task, session: &mut Session) -> Result<(), 
             let net = CompiledNet::new(net);
             P::run(PtSemantics::new(&net, session.knowledge()), task, session)
         }
+        Net::Reference(net) => P::run(ReferenceSemantics::new(net, session.settings.memory), task, session),
         Net::Coloured(net) if net.data.is_some() => {
             let (program, heap) = data::compile(net)?;
             P::run(DataSemantics::new(&program, heap, session.settings.memory)?, task, session)

@@ -10,6 +10,7 @@ mod coverability;
 mod data;
 mod dispatch;
 mod pt;
+mod reference;
 mod search;
 mod semantics;
 mod space;

@@ -38,6 +38,11 @@ pub trait Semantics {
 
     fn transition(&self, label: &Self::Label) -> TransitionId;
 
+    /// The other transitions that fire together with the label's own. They count as enabled and as fired too.
+    fn partners(&self, _label: &Self::Label) -> &[TransitionId] {
+        &[]
+    }
+
     fn firing(&self, label: &Self::Label) -> Firing;
 
     /// Moves to the initial state.
@@ -54,7 +59,7 @@ pub trait Semantics {
 
     fn is_enabled(&mut self, label: &Self::Label) -> Result<bool, Stop>;
 
-    /// An enabled label of this transition, if it has one.
+    /// An enabled label of this transition, or with it as a partner, if there is one.
     fn enabled_label(
         &mut self,
         transition: TransitionId,

@@ -9,6 +9,7 @@ mod names;
 mod net;
 mod property;
 mod pt;
+pub mod reference;
 mod token_game;
 mod units;
 mod value;
@@ -33,6 +34,7 @@ pub use property::{
     Query, QueryKind, Question, Sum,
 };
 pub use pt::{ArcKind, Connection, Marking, Origin, Place, PtNet, Tokens, Transition, Window};
+pub use reference::ReferenceNet;
 pub use token_game::{FiringError, Holding, Overflow, TokenGame, Transfer};
 pub use units::{Unit, Units};
 pub use value::{Binding, Value};

@@ -2,15 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::reference::ReferenceMarking;
 use crate::{
     ColouredMarking, ColouredNet, Condition, Firing, FiringError, Holding, Marking, PlaceId, PtNet, Query,
-    Rejection, Replayed, Sort, Sum, TokenGame, Transfer, TransitionId, Value, Witness, evidence,
+    ReferenceNet, Rejection, Replayed, Sort, Sum, TokenGame, Transfer, TransitionId, Value, Witness,
+    evidence,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Net {
     Pt(PtNet),
     Coloured(ColouredNet),
+    Reference(ReferenceNet),
 }
 
 /// What a net may have beyond weighted arcs. Each technique declares those that it is sound for.
@@ -39,6 +42,8 @@ impl NetFeature {
         Self::Data,
         Self::References,
     ];
+    pub const ALL_BUT_REFERENCES: &[Self] =
+        &[Self::Colours, Self::ReadArcs, Self::InhibitorArcs, Self::ResetArcs, Self::Capacities, Self::Data];
     /// Everything that a P/T net can have.
     pub const EVERY_ARC: &[Self] = &[Self::ReadArcs, Self::InhibitorArcs, Self::ResetArcs, Self::Capacities];
 }
@@ -47,14 +52,21 @@ impl Net {
     pub fn as_pt(&self) -> Option<&PtNet> {
         match self {
             Self::Pt(net) => Some(net),
-            Self::Coloured(_) => None,
+            Self::Coloured(_) | Self::Reference(_) => None,
         }
     }
 
     pub fn as_coloured(&self) -> Option<&ColouredNet> {
         match self {
-            Self::Pt(_) => None,
+            Self::Pt(_) | Self::Reference(_) => None,
             Self::Coloured(net) => Some(net),
+        }
+    }
+
+    pub fn as_reference(&self) -> Option<&ReferenceNet> {
+        match self {
+            Self::Pt(_) | Self::Coloured(_) => None,
+            Self::Reference(net) => Some(net),
         }
     }
 
@@ -62,6 +74,7 @@ impl Net {
         match self {
             Self::Pt(net) => net.places.len(),
             Self::Coloured(net) => net.places.len(),
+            Self::Reference(net) => net.places.len(),
         }
     }
 
@@ -69,6 +82,7 @@ impl Net {
         match self {
             Self::Pt(net) => net.transitions.len(),
             Self::Coloured(net) => net.transitions.len(),
+            Self::Reference(net) => net.transitions.len(),
         }
     }
 
@@ -78,6 +92,7 @@ impl Net {
             Self::Coloured(net) => {
                 feature == NetFeature::Colours || feature == NetFeature::Data && net.data.is_some()
             }
+            Self::Reference(_) => feature == NetFeature::References,
         }
     }
 
@@ -86,11 +101,21 @@ impl Net {
         match self {
             Self::Pt(net) => evidence::replay(net, query, witness),
             Self::Coloured(net) => evidence::replay(net, query, witness),
+            Self::Reference(net) => evidence::replay(net, query, witness),
         }
+    }
+
+    /// Whether the transition has firings of its own. One with an uplink only ever takes part in another's.
+    pub fn can_start(&self, marking: &NetMarking, transition: TransitionId) -> bool {
+        self.as_reference().is_none_or(|net| net.transitions[transition].uplink.is_none())
+            && self.is_enabled(marking, transition)
     }
 
     /// Each variable of the firing with its value, in the user's words.
     pub fn show_binding(&self, firing: &Firing) -> Vec<(String, String)> {
+        if let Self::Reference(net) = self {
+            return net.participants(firing).into_iter().take(1).flat_map(|first| first.binding).collect();
+        }
         let Self::Coloured(net) = self else { return Vec::new() };
         let variables = net.transitions.get(firing.transition).into_iter().flat_map(|each| &each.variables);
         let values = variables.zip(&firing.binding);
@@ -99,6 +124,9 @@ impl Net {
 
     /// A colour of the place in the user's words; `None` where the place has plain tokens.
     pub fn show_colour(&self, place: PlaceId, colour: &Value) -> Option<String> {
+        if let Self::Reference(net) = self {
+            return net.locate(colour).token;
+        }
         let net = self.as_coloured()?;
         let sort = &net.places.get(place)?.sort;
         (*sort != Sort::DOT).then(|| net.show(sort, colour))
@@ -111,11 +139,12 @@ impl Net {
     }
 }
 
-/// A marking of a net of any kind. The part for the other kind is empty.
+/// A marking of a net of any kind. The parts for the other kinds are empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NetMarking {
     plain: Marking,
     coloured: ColouredMarking,
+    reference: ReferenceMarking,
 }
 
 /// Evaluates `$body` on the net of its own kind, and on that kind's part of the marking.
@@ -128,6 +157,10 @@ macro_rules! on_either_kind {
             }
             Net::Coloured($net) => {
                 let NetMarking { coloured: $marking, .. } = $marking;
+                $body
+            }
+            Net::Reference($net) => {
+                let NetMarking { reference: $marking, .. } = $marking;
                 $body
             }
         }
@@ -146,6 +179,7 @@ impl TokenGame for Net {
         NetMarking {
             plain: self.as_pt().map(PtNet::initial_marking).unwrap_or_default(),
             coloured: self.as_coloured().map(ColouredNet::initial_marking).unwrap_or_default(),
+            reference: self.as_reference().map(ReferenceNet::initial_marking).unwrap_or_default(),
         }
     }
 
@@ -170,11 +204,23 @@ impl TokenGame for Net {
     }
 
     fn is_monotone(&self) -> bool {
-        self.as_pt().is_none_or(PtNet::is_monotone) && self.as_coloured().is_none_or(ColouredNet::is_monotone)
+        match self {
+            Self::Pt(net) => net.is_monotone(),
+            Self::Coloured(net) => net.is_monotone(),
+            Self::Reference(net) => net.is_monotone(),
+        }
     }
 
     fn transfers_tell_all(&self) -> bool {
-        self.as_coloured().is_none_or(ColouredNet::transfers_tell_all)
+        self.as_reference().is_none() && self.as_coloured().is_none_or(ColouredNet::transfers_tell_all)
+    }
+
+    fn fired(&self, firing: &Firing) -> Vec<TransitionId> {
+        self.as_reference().map_or_else(|| vec![firing.transition], |net| net.fired(firing))
+    }
+
+    fn is_deadlock(&self, marking: &NetMarking) -> bool {
+        on_either_kind!(net = self, marking => net.is_deadlock(marking))
     }
 
     fn can_evaluate(&self, marking: &NetMarking, condition: &Condition) -> bool {
@@ -185,6 +231,7 @@ impl TokenGame for Net {
         match self {
             Self::Pt(net) => net.transfers(firing),
             Self::Coloured(net) => net.transfers(firing),
+            Self::Reference(net) => net.transfers(firing),
         }
     }
 
@@ -193,6 +240,7 @@ impl TokenGame for Net {
         match self {
             Self::Pt(net) => further.plain = net.extrapolate(&from.plain, &to.plain, times)?,
             Self::Coloured(net) => further.coloured = net.extrapolate(&from.coloured, &to.coloured, times)?,
+            Self::Reference(_) => return None,
         }
         Some(further)
     }

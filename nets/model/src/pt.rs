@@ -46,7 +46,7 @@ pub struct Transition {
     connections: Vec<Connection>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ArcKind {
     Input,
     Output,

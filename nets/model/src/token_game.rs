@@ -81,6 +81,11 @@ pub trait TokenGame {
     /// `to + times * (to - from)`, or `None` if that is no marking.
     fn extrapolate(&self, from: &Self::Marking, to: &Self::Marking, times: u64) -> Option<Self::Marking>;
 
+    /// The firing's own transition, and those that fire together with it.
+    fn fired(&self, firing: &Firing) -> Vec<TransitionId> {
+        vec![firing.transition]
+    }
+
     fn transition_ids(&self) -> impl Iterator<Item = TransitionId> {
         (0..self.transition_count()).map(TransitionId::new)
     }

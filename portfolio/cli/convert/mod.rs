@@ -48,6 +48,9 @@ pub(super) fn run(console: &mut Console, arguments: &Arguments) -> Result<(), In
     let model = reading.reader()?.read(&Input::open(net)?.0)?;
     let (model, unfolding_losses) = if *unfold { unfolding::unfolded(model)? } else { (model, Vec::new()) };
     let Written { text, mut losses } = write(&model, format).ok_or_else(|| {
+        if model.net.as_reference().is_some() {
+            return InputError::usage("a reference net can only be written as a picture", "write SVG or DOT");
+        }
         InputError::usage(
             "this net is coloured, and that format is for P/T nets",
             "add --unfold, or write PNML",

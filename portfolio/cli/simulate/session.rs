@@ -119,7 +119,7 @@ impl<'a> Session<'a> {
         let mut walked = Ok(());
         while walked.is_ok() && self.done.steps.len() - first < steps {
             let enabled =
-                net.transition_ids().filter(|&each| net.is_enabled(&self.marking, each)).collect_vec();
+                net.transition_ids().filter(|&each| net.can_start(&self.marking, each)).collect_vec();
             let firings =
                 self.rng.choice(enabled).map(|each| net.firings(&self.marking, each, MOST_BINDINGS));
             let Some(firing) = firings.and_then(|firings| self.rng.choice(firings)) else { break };

@@ -11,7 +11,7 @@ pub use concurrency::ConcurrencySample;
 pub use flow::{Flow, Nodes};
 use petrace_config::{NetClass, When};
 use petrace_contract::Fact;
-use petrace_model::{ColouredNet, Connection, Net, NetFeature, PtNet, Tokens};
+use petrace_model::{ColouredNet, Connection, Net, NetFeature, PtNet, ReferenceNet, Tokens};
 pub use safety::Safety;
 pub use workflow::{Misfit, Workflow};
 
@@ -44,6 +44,7 @@ pub fn classify(net: &Net) -> Features {
     match net {
         Net::Pt(net) => classify_pt(net, has),
         Net::Coloured(net) => classify_coloured(net, has),
+        Net::Reference(net) => classify_reference(net, has),
     }
 }
 
@@ -87,6 +88,25 @@ fn classify_coloured(net: &ColouredNet, has: Vec<NetFeature>) -> Features {
     }
 }
 
+fn classify_reference(net: &ReferenceNet, has: Vec<NetFeature>) -> Features {
+    let size = Size {
+        places: net.places.len(),
+        transitions: net.transitions.len(),
+        arcs: net.arcs().count(),
+        tokens: net.initial_tokens().map(|held| u128::from(held.count)).sum(),
+        largest_weight: net.arcs().map(|each| each.1.weight).max().unwrap_or(1),
+    };
+    Features {
+        has,
+        safety: Safety::Unknown,
+        size,
+        unfolded_nodes: f64::INFINITY,
+        concurrency: None,
+        classes: Vec::new(),
+        abstraction: false,
+    }
+}
+
 fn arc_weights(connection: &Connection) -> impl Iterator<Item = Tokens> {
     let weighted =
         [connection.take, connection.put, connection.read].into_iter().filter(|&weight| weight > 0);
@@ -109,6 +129,7 @@ impl Features {
         let agrees = |wanted: Option<bool>, found: bool| wanted.is_none_or(|wanted| wanted == found);
         agrees(when.coloured, self.has.contains(&NetFeature::Colours))
             && agrees(when.data, self.has.contains(&NetFeature::Data))
+            && agrees(when.references, self.has.contains(&NetFeature::References))
             && agrees(when.safe, self.safety.is_safe())
             && agrees(when.abstraction, self.abstraction)
             && when

@@ -46,7 +46,7 @@ pub const ENGINE: Engine = Engine {
         QueryKind::Bounded,
         QueryKind::Count,
     ],
-    accepts: &NetFeature::ALL,
+    accepts: NetFeature::ALL_BUT_REFERENCES,
     requires: &[],
     options: &[METHOD],
     cores: 1,

@@ -34,7 +34,10 @@ impl Census {
             let found = [found[0].into(), semantics.edge_count(edges.len()), found[2].into()];
             weighted.iter_mut().zip(found).for_each(|(count, more)| *count += &orbit * more);
         }
-        edges.iter().for_each(|edge| self.fired.insert(semantics.transition(&edge.label).index()));
+        for Edge { label, .. } in edges {
+            self.fired.insert(semantics.transition(label).index());
+            semantics.partners(label).iter().for_each(|partner| self.fired.insert(partner.index()));
+        }
     }
 
     /// `None` for the measures that are maxima.

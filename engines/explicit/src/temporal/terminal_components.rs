@@ -146,7 +146,7 @@ impl<'a> Judge<'a> {
             if missing == 0 {
                 break;
             }
-            let groups = graph.transitions(member)?.flat_map(|transition| self.groups.of(transition));
+            let groups = graph.participants(member)?.flat_map(|(_, transition)| self.groups.of(transition));
             missing -= groups.filter(|&group| !enabled.put(group)).count();
             session.work(4)?;
         }

@@ -23,6 +23,7 @@ pub const ENGINE: Engine = Engine {
         }
         Net::Pt(net) => run(net, &FirstMarkings::default(), &task.questions, session),
         Net::Coloured(net) => run(net, &FirstMarkings::default(), &task.questions, session),
+        Net::Reference(_) => Err(Stop::declined("it does not know reference nets")),
     },
     ..super::ENGINE
 };

@@ -40,7 +40,7 @@ pub const ENGINE: Engine = Engine {
         QueryKind::QuasiLive,
         QueryKind::Live,
     ],
-    accepts: &NetFeature::ALL,
+    accepts: NetFeature::ALL_BUT_REFERENCES,
     requires: &[],
     options: &[],
     cores: 1,
@@ -48,6 +48,7 @@ pub const ENGINE: Engine = Engine {
     run: |task, session| match &*task.net {
         Net::Pt(net) => run(net, &task.questions, session),
         Net::Coloured(net) => run(net, &task.questions, session),
+        Net::Reference(_) => Err(Stop::declined("it does not know reference nets")),
     },
 };
 

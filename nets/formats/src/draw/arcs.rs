@@ -1,5 +1,6 @@
 //! The arcs of a net of any kind, one by one, as they are drawn.
 
+use itertools::Itertools;
 use petrace_model::{ArcKind, Connection, Net, PlaceId, Tokens, TransitionId};
 
 use super::inscriptions::Inscriptions;
@@ -36,6 +37,16 @@ pub(super) fn arcs_of(net: &Net, transition: TransitionId) -> Vec<NetArc> {
                 for (kind, weight) in weights(connection) {
                     add(kind, connection.place, if weight == 1 { String::new() } else { weight.to_string() });
                 }
+            }
+        }
+        Net::Reference(net) => {
+            let all = net.transitions[transition].arcs.iter();
+            let all = all.sorted_by_key(|arc| (arc.place, arc.kind as u8)).collect_vec();
+            for parallel in all.chunk_by(|one, next| (one.place, one.kind) == (next.place, next.kind)) {
+                let inscriptions = parallel.iter().map(|arc| net.arc_inscription(transition, arc));
+                let spelt =
+                    |text: String| if text.is_empty() && parallel.len() > 1 { "[]".to_owned() } else { text };
+                add(parallel[0].kind, parallel[0].place, inscriptions.map(spelt).join("; "));
             }
         }
         Net::Coloured(net) => {

@@ -54,6 +54,17 @@ pub(super) fn notes(net: &Net, node: Node) -> Vec<String> {
             net.places[place].capacity.map(|most| format!("at most {most}"))
         }
         (Net::Pt(_), Node::Transition(_)) => None,
+        (Net::Reference(net), Node::Place(place)) => {
+            let template = &net.templates[net.places[place].template].name;
+            let notes = [
+                (net.templates.len() > 1).then(|| format!("in {template}")),
+                Some(net.place_inscription(place)),
+            ];
+            return notes.into_iter().flatten().filter(|note| !note.is_empty()).collect();
+        }
+        (Net::Reference(net), Node::Transition(transition)) => {
+            return net.transition_inscriptions(transition);
+        }
         (Net::Coloured(net), Node::Place(place)) => {
             let (words, place) = (Inscriptions::closed(net), &net.places[place]);
             (place.sort != Sort::DOT).then(|| match place.initial.summands()[..] {

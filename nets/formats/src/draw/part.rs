@@ -14,6 +14,9 @@ impl Neighbours {
             Net::Pt(net) => {
                 net.connections().map(|(transition, each)| (transition, each.place)).collect_vec()
             }
+            Net::Reference(net) => {
+                net.arcs().map(|(transition, arc)| (transition, arc.place)).unique().collect()
+            }
             Net::Coloured(net) => net.flows().map(|(transition, each)| (transition, each.place)).collect(),
         };
         let mut neighbours = HashMap::<Node, Vec<Node>>::default();

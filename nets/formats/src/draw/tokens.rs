@@ -7,6 +7,7 @@ use petrace_model::{ColouredPlace, Net, PlaceId};
 pub fn initial_tokens(net: &Net) -> IndexVec<PlaceId, u128> {
     match net {
         Net::Pt(net) => net.places.iter().map(|place| place.initial.into()).collect(),
+        Net::Reference(net) => net.places.indices().map(|place| net.initial_count(place)).collect(),
         Net::Coloured(net) => {
             let tokens = |place: &ColouredPlace| match net.token_range(&place.initial) {
                 (least, most) if least == most => most,

@@ -25,6 +25,9 @@ pub fn write(model: &Model) -> String {
                 let guard = net.map(|net| {
                     Inscriptions::of_transition(net, transition).guard(&net.transitions[transition].guard)
                 });
+                let links =
+                    model.net.as_reference().map(|net| net.transition_inscriptions(transition).join("; "));
+                let guard = guard.or(links);
                 let guard = guard.map(|guard| format!(", xlabel={}", quoted(&guard))).unwrap_or_default();
                 format!("shape=box, label={}{guard}", quoted(name))
             }
@@ -58,6 +61,10 @@ fn contents(net: &Net, place: PlaceId) -> String {
             (tokens, Some(capacity)) => format!("{tokens} of {capacity}"),
             (0, None) => String::new(),
             (tokens, None) => tokens.to_string(),
+        },
+        Net::Reference(net) => match (net.place_inscription(place), net.initial_count(place)) {
+            (tokens, count) if tokens.is_empty() && count > 0 => count.to_string(),
+            (tokens, _) => tokens,
         },
         Net::Coloured(net) => {
             let (words, place) = (Inscriptions::closed(net), &net.places[place]);

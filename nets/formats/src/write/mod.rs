@@ -34,14 +34,14 @@ pub struct Written {
     pub losses: Vec<Loss>,
 }
 
-/// `None` if the net is coloured, and the format is for P/T nets; or if it has data, and the format is no picture.
+/// `None` if the net is coloured, and the format is for P/T nets; or if it has data or references, and the format is no picture.
 pub fn write(model: &Model, format: Format) -> Option<Written> {
     let mut losses = Losses::new(model);
     let (text, kept): (_, &[_]) = match format {
         Format::Pnml if model.net.has(NetFeature::Data) => return None,
         Format::Pnml => {
             let kept = &[Extra::Title, Extra::Positions, Extra::FinalMarkings, Extra::Units];
-            (pnml::write(model, &mut losses), kept)
+            (pnml::write(model, &mut losses)?, kept)
         }
         Format::Tina => (tina::write(model, model.net.as_pt()?, &mut losses), &[Extra::Title]),
         Format::Lola => (lola::write(model, model.net.as_pt()?, &mut losses), &[Extra::Fairness]),

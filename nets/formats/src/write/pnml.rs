@@ -13,7 +13,8 @@ use crate::{Model, Node, Point};
 
 const GRAMMAR: &str = "http://www.pnml.org/version-2009/grammar";
 
-pub fn write(model: &Model, losses: &mut Losses) -> String {
+/// `None` for a reference net.
+pub fn write(model: &Model, losses: &mut Losses) -> Option<String> {
     let mut identifiers = Identifiers::new(legal_id);
     let wanted = [ids(&model.names.places), ids(&model.names.transitions)].concat();
     let node_ids = identifiers.assign(&wanted, losses);
@@ -28,6 +29,7 @@ pub fn write(model: &Model, losses: &mut Losses) -> String {
             ("ptnet", None)
         }
         Net::Coloured(net) => ("symmetricnet", Some(Symmetric::write(net, &mut page))),
+        Net::Reference(_) => return None,
     };
     let head = [
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>".to_owned(),
@@ -37,7 +39,7 @@ pub fn write(model: &Model, losses: &mut Losses) -> String {
     let mut content = Vec::from_iter(model.title.as_deref().map(name));
     content.push(block("page", &format!(" id=\"{page_id}\""), &page.lines, 2));
     content.extend(declarations.into_iter().chain(page.final_markings()));
-    format!("{}\n    {}\n  </net>\n</pnml>\n", head.join("\n"), content.join("\n    "))
+    Some(format!("{}\n    {}\n  </net>\n</pnml>\n", head.join("\n"), content.join("\n    ")))
 }
 
 /// The nodes and arcs, as they are written.

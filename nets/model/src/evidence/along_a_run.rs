@@ -97,7 +97,7 @@ impl<'a, G: TokenGame> Run<'a, G> {
         let (Some(cycle), Ending::LoopsTo(start)) = (self.cycle, self.ending) else { return Ok(()) };
         let mut fires = false;
         cycle.follow(&mut |firing| {
-            fires |= assumption.transitions.contains(&firing.transition);
+            fires |= self.game.fired(firing).iter().any(|each| assumption.transitions.contains(each));
             Ok(())
         })?;
         let enabled = self.condition(&Condition::Fireable(assumption.transitions.clone()))?;

@@ -14,7 +14,7 @@ pub(super) fn shows<G: TokenGame>(
     Ok(match query {
         Query::QuasiLive(groups) => {
             let mut fired = HashSet::default();
-            runs.iter().for_each(|run| collect_fired(run, &mut fired));
+            runs.iter().for_each(|run| collect_fired(game, run, &mut fired));
             let all_fired = groups.iter().all(|group| group.iter().any(|member| fired.contains(member)));
             all_fired.then(|| Claim::truth(true))
         }
@@ -23,12 +23,12 @@ pub(super) fn shows<G: TokenGame>(
     })
 }
 
-fn collect_fired(run: &Trace, fired: &mut HashSet<TransitionId>) {
+fn collect_fired(game: &impl TokenGame, run: &Trace, fired: &mut HashSet<TransitionId>) {
     for step in &run.steps {
         match step {
-            Step::Fire(firing) => _ = fired.insert(firing.transition),
+            Step::Fire(firing) => fired.extend(game.fired(firing)),
             Step::Repeat(_, 0) => {}
-            Step::Repeat(block, _) => collect_fired(block, fired),
+            Step::Repeat(block, _) => collect_fired(game, block, fired),
         }
     }
 }
@@ -51,10 +51,14 @@ fn changes_every_group<G: TokenGame>(
         let mut marking = initial.clone();
         run.follow(&mut |firing| {
             game.fire(&mut marking, firing)?;
-            for transfer in game.transfers(firing)? {
-                for &group in groups_of.get(&transfer.place).into_iter().flatten() {
-                    changed[group] = changed[group] || game.value(&marking, &sums[group]) != at_first[group];
-                }
+            let suspects: Vec<usize> = if game.transfers_tell_all() {
+                let transfers = game.transfers(firing)?;
+                transfers.iter().filter_map(|each| groups_of.get(&each.place)).flatten().copied().collect()
+            } else {
+                (0..groups.len()).collect()
+            };
+            for group in suspects {
+                changed[group] = changed[group] || game.value(&marking, &sums[group]) != at_first[group];
             }
             Ok(())
         })?;

@@ -238,6 +238,20 @@ impl<S: Semantics> Graph<S> {
         Ok(self.labels.iter().map(|label| self.space.semantics().transition(label)))
     }
 
+    /// Every transition that takes part in one of the state's edges, with that edge. Sorted by edge.
+    pub fn participants(
+        &mut self,
+        state: StateId,
+    ) -> Result<impl Iterator<Item = (Choice, TransitionId)>, Stop> {
+        self.list_labels(state)?;
+        let semantics = self.space.semantics();
+        Ok(self.labels.iter().enumerate().flat_map(move |(at, label)| {
+            let all =
+                std::iter::once(semantics.transition(label)).chain(semantics.partners(label).iter().copied());
+            all.map(move |transition| (Choice::new(at), transition))
+        }))
+    }
+
     fn list_labels(&mut self, state: StateId) -> Result<(), Stop> {
         if self.listed.take() != Some(state) {
             self.labels.clear();

@@ -12,7 +12,7 @@ use petrace_toolbox::automaton::{Marks, strongly_connected_components};
 
 use super::product::{Pair, Product, Step};
 use crate::Semantics;
-use crate::temporal::graph::Graph;
+use crate::temporal::graph::{Choice, Graph};
 use crate::temporal::run::shortest_path;
 
 /// Pairs that all reach one another along known edges. They go by their positions.
@@ -21,8 +21,8 @@ pub struct Component<'a, S: Semantics, Position> {
     position: Position,
     product: &'a Product<'a>,
     graph: &'a Graph<S>,
-    /// For each member, the transition of each choice; only under fairness.
-    transitions: Vec<Box<[TransitionId]>>,
+    /// For each member, the transitions of each choice; only under fairness.
+    transitions: Vec<Box<[(Choice, TransitionId)]>>,
 }
 
 /// A step from one member to another.
@@ -54,7 +54,7 @@ impl<'a, S: Semantics, Position: Fn(Pair) -> Option<usize>> Component<'a, S, Pos
     ) -> Result<Self, Stop> {
         let mut transitions = Vec::new();
         for member in members.iter().filter(|_| !product.fairness.is_empty()) {
-            transitions.push(graph.transitions(member.marking)?.collect());
+            transitions.push(graph.participants(member.marking)?.collect());
             session.work(4)?;
         }
         Ok(Self { members, position, product, graph, transitions })
@@ -110,12 +110,14 @@ impl<'a, S: Semantics, Position: Fn(Pair) -> Option<usize>> Component<'a, S, Pos
     }
 
     fn enabled_at(&self, member: usize) -> impl Iterator<Item = usize> {
-        self.transitions[member].iter().flat_map(|&transition| self.product.fairness_groups.of(transition))
+        self.transitions[member].iter().flat_map(|each| self.product.fairness_groups.of(each.1))
     }
 
     fn fired_by(&self, arc: Arc) -> impl Iterator<Item = usize> {
-        let transition = arc.step.choice.map(|choice| self.transitions[arc.source][choice.index()]);
-        transition.into_iter().flat_map(|transition| self.product.fairness_groups.of(transition))
+        let all = &self.transitions[arc.source];
+        let from = all.partition_point(|each| Some(each.0) < arc.step.choice);
+        let fired = all[from..].iter().take_while(move |each| Some(each.0) == arc.step.choice);
+        fired.flat_map(|each| self.product.fairness_groups.of(each.1))
     }
 
     fn fulfils(&self, arc: Arc, duty: Duty) -> bool {

@@ -32,6 +32,7 @@ impl Shadow {
     pub fn of(net: &Net, propositions: &[Condition], session: &mut Session) -> Result<Option<Self>, Stop> {
         let coloured = match net {
             Net::Coloured(coloured) if coloured.data.is_some() => return Ok(None),
+            Net::Reference(_) => return Ok(None),
             Net::Coloured(coloured) => coloured,
             Net::Pt(net) => return Self::new(net, propositions, |condition| Ok(condition.clone())).map(Some),
         };
