@@ -28,6 +28,7 @@ mod explain;
 mod graph;
 mod health;
 mod input;
+mod instances;
 mod lsp;
 mod narrator;
 mod outcome;

@@ -38,6 +38,10 @@ pub enum Step {
         changes: Vec<(String, i128)>,
         /// The places that it empties, before it adds to them.
         resets: Vec<String>,
+        /// In a reference net, the instance in which it fires, such as `Buffer#2`.
+        instance: Option<String>,
+        /// The transitions that it calls through channels, directly or not. Their changes are among its own.
+        together: Vec<Step>,
     },
     /// A block of steps, repeated.
     #[non_exhaustive]
@@ -52,6 +56,9 @@ pub enum Step {
 impl Trace {
     /// The same run of a net that may have been edited since, by the ids of its transitions. It is not replayed.
     pub(crate) fn witness(&self, model: &Model) -> Result<Witness, String> {
+        if let Some(net) = model.net.as_reference() {
+            return crate::instances::witness(self, model, net);
+        }
         let (stem, cycle) = self.steps.split_at(self.loop_start.unwrap_or(usize::MAX).min(self.steps.len()));
         let mut segments = Vec::new();
         let mut lead_in = stem;
@@ -107,12 +114,14 @@ impl Step {
     /// As in `take(x = 3), 5 times`; for a block, only how often it repeats.
     pub(crate) fn heading(&self) -> String {
         match self {
-            Self::Fire { name, binding, times, .. } => {
+            Self::Fire { name, binding, times, instance, together, .. } => {
                 let values =
                     binding.iter().map(|(variable, value)| format!("{variable} = {value}")).join(", ");
                 let binding = if binding.is_empty() { values } else { format!("({values})") };
                 let times = if *times == 1 { String::new() } else { format!(", {times} times") };
-                format!("{name}{binding}{times}")
+                let instance = instance.as_ref().map(|instance| format!("{instance}.")).unwrap_or_default();
+                let with = if together.is_empty() { "" } else { " with " };
+                format!("{instance}{name}{binding}{with}{}{times}", together.iter().map(Self::heading).join(", "))
             }
             Self::Block { times: Some(times), .. } => format!("{times} times"),
             Self::Block { times: None, .. } => "as often as you like".to_owned(),

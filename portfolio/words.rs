@@ -39,6 +39,13 @@ impl<'a> Words<'a> {
         }
     }
 
+    /// The same without the template, in a reference net.
+    pub fn place_in_instance(&self, place: PlaceId) -> &'a str {
+        let template = self.model.net.as_reference().map(|net| &net.templates[net.places[place].template].name);
+        let id = &self.model.names.places[place].id;
+        template.and_then(|template| id.strip_prefix(template)?.strip_prefix('.')).unwrap_or(self.place(place))
+    }
+
     /// The transition's name, with its id where the name is shared.
     pub fn transition(&self, transition: TransitionId) -> String {
         let labels = &self.model.names.transitions;
@@ -46,7 +53,8 @@ impl<'a> Words<'a> {
         if label.id != label.shown()
             && self.shared_transitions.get_or_init(|| shared(&labels.raw))[transition.index()]
         {
-            format!("{} ({})", label.shown(), label.id)
+            let is_qualified = self.model.net.as_reference().is_some() && label.id.ends_with(label.shown());
+            if is_qualified { label.id.clone() } else { format!("{} ({})", label.shown(), label.id) }
         } else {
             label.shown().to_owned()
         }
@@ -75,9 +83,12 @@ impl<'a> Words<'a> {
         }
     }
 
-    /// One colour of a place, as in `fork[3]`.
+    /// One colour of a place, as in `fork[3]` or `Buffer#1.stored[3]`.
     pub fn cell(&self, place: PlaceId, colour: &Value) -> String {
-        let name = self.place(place);
+        let name = match self.model.net.as_reference().and_then(|net| net.locate(colour).holder) {
+            Some(holder) => &format!("{holder}.{}", self.place_in_instance(place)),
+            None => self.place(place),
+        };
         self.model
             .net
             .show_colour(place, colour)
@@ -146,7 +157,7 @@ impl<'a> Words<'a> {
     /// As in `take(x = 3)`, with the transition's id where its name is shared.
     pub fn one_firing(&self, firing: &Firing) -> String {
         let mut step = self.firing(firing, 1);
-        if let Step::Fire { name, .. } = &mut step {
+        if let Step::Fire { name, instance: None, .. } = &mut step {
             *name = self.transition(firing.transition);
         }
         step.heading()
@@ -156,7 +167,13 @@ impl<'a> Words<'a> {
         let (net, label) = (&self.model.net, &self.model.names.transitions[firing.transition]);
         let transfers = net.transfers(firing).unwrap_or_default();
         let cell = |transfer: &Transfer| self.cell(transfer.place, &transfer.colour);
+        let (instance, together) = match crate::instances::step(self.model, firing) {
+            Some(Step::Fire { instance, together, .. }) => (instance, together),
+            _ => Default::default(),
+        };
         Step::Fire {
+            instance,
+            together,
             id: label.id.clone(),
             name: label.shown().to_owned(),
             binding: net.show_binding(firing),

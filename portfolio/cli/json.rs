@@ -87,18 +87,32 @@ pub(crate) fn trace(trace: &Trace, unbounded_places: &[String]) -> Value {
 
 fn steps(list: &[Step]) -> Value {
     let step = |step: &Step| match step {
-        Step::Fire { id, name, binding, times, changes, resets } => {
-            let mut step = json!({ "id": id, "name": name, "binding": texts(binding), "times": times.to_string(), "changes": texts(changes) });
+        Step::Fire { id, name, binding, times, changes, resets, .. } => {
+            let mut written = json!({ "id": id, "name": name, "binding": texts(binding), "times": times.to_string(), "changes": texts(changes) });
             if !resets.is_empty() {
-                step["resets"] = json!(resets);
+                written["resets"] = json!(resets);
             }
-            step
+            add_instances(&mut written, step);
+            written
         }
         Step::Block { steps: block, times } => {
             json!({ "steps": steps(block), "times": times.map_or("unbounded".to_owned(), |times| times.to_string()) })
         }
     };
     list.iter().map(step).collect()
+}
+
+/// Of a step in a reference net: its instance, and the transitions that fire with it.
+pub(crate) fn add_instances(written: &mut Value, step: &Step) {
+    let Step::Fire { instance: Some(instance), together, .. } = step else { return };
+    let partner = |partner: &Step| match partner {
+        Step::Fire { instance, id, name, binding, .. } => {
+            json!({ "instance": instance, "id": id, "name": name, "binding": texts(binding) })
+        }
+        Step::Block { .. } => Value::Null,
+    };
+    written["instance"] = json!(instance);
+    written["together"] = together.iter().map(partner).collect();
 }
 
 fn texts(pairs: &[(String, impl ToString)]) -> Map<String, Value> {
@@ -137,6 +151,8 @@ fn read_steps(list: &Value) -> Option<Vec<Step>> {
             times: times?,
             changes: Vec::new(),
             resets: Vec::new(),
+            instance: step["instance"].as_str().map(str::to_owned),
+            together: step.get("together").map_or(Some(Vec::new()), read_steps)?,
         })
     };
     list.as_array()?.iter().map(step).collect()

@@ -42,6 +42,7 @@ pub(super) fn at(view: View, position: Position) -> CompletionList {
     let words = Words::new(model);
     let nodes = model.nodes().filter(|&node| Some(node) != half_typed).filter_map(|node| {
         let word = match (view.side, node) {
+            (Side::Net, _) if language == Language::Net(Syntax::Refnet) => model.label(node).shown(),
             (Side::Net, _) => &model.label(node).id,
             (Side::Properties, Node::Place(place)) => words.place(place),
             (Side::Properties, Node::Transition(_)) => model.label(node).shown(),

@@ -17,7 +17,7 @@ use super::project::{Project, Side, Texts, View};
 /// The pause in typing that starts a check.
 const DEBOUNCE: Duration = Duration::from_millis(150);
 /// Where a file of properties looks for its net, if that is not open.
-const NET_EXTENSIONS: [&str; 7] = ["net", "lola", "pnml", "tapn", "PNPRO", "pnpro", "xml"];
+const NET_EXTENSIONS: [&str; 9] = ["net", "lola", "refnet", "rnw", "pnml", "tapn", "PNPRO", "pnpro", "xml"];
 
 #[derive(Default)]
 pub(super) struct Workspace {
@@ -128,6 +128,7 @@ impl Workspace {
         [extension, language].into_iter().find_map(|word| match word? {
             "net" | "tina" => Some(Syntax::Tina),
             "lola" => Some(Syntax::Lola),
+            "refnet" => Some(Syntax::Refnet),
             _ => None,
         })
     }

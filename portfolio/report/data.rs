@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use petrace_formats::draw::svg_of_states;
+use petrace_model::{ReferenceNet, TokenGame};
 use serde_json::{Value, json};
 
 use super::pictures::Pictures;
@@ -27,8 +28,8 @@ pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
     let mut pictures = Pictures::new(&problem.model, &mut vocabulary);
 
     let explorer = Explorer::new(&problem.model.net, WORK);
-    let game = explorer.as_ref().and_then(|_| game::rules(problem, &mut vocabulary));
-    let is_wanted = game.is_some() && (layout == Layout::Full || net.as_coloured().is_some());
+    let mut game = explorer.as_ref().and_then(|_| game::rules(problem, &mut vocabulary));
+    let is_wanted = game.is_some() && (layout == Layout::Full || net.as_pt().is_none());
     let graph = explorer.filter(|_| is_wanted).map(|mut explorer| {
         let most = if net.as_pt().is_some() { MOST_STATES_DRAWN } else { MOST_STATES_PLAYED };
         explorer.scan(|_, state| state.index() == most);
@@ -49,9 +50,18 @@ pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
         let states = expanded.iter().map(|edges| edges.iter().map(edge).collect()).collect_vec();
         json!({ "svg": svg_of_states(&states), "colourings": colourings::all(problem, graph, &outcomes) })
     });
-    let mut edge = |edge: &Edge| json!([vocabulary.move_of(&edge.firing).index(), edge.target.index()]);
-    let needed = expanded.iter().filter(|_| drawn.is_some() || net.as_coloured().is_some());
-    let edges = needed.map(|edges| edges.iter().map(&mut edge).collect_vec()).collect_vec();
+    let mut edge = |source: usize, Edge { firing, target }: &Edge| {
+        let between = graph.as_ref().filter(|_| net.as_reference().is_some()).map(|graph| {
+            let [from, to] = [source.into(), *target].map(|state| net.holdings(graph.marking(state)));
+            ReferenceNet::redirected(firing, &from, &to)
+        });
+        json!([vocabulary.move_of(between.as_ref().unwrap_or(firing)).index(), target.index()])
+    };
+    let needed = expanded.iter().enumerate().filter(|_| drawn.is_some() || net.as_pt().is_none());
+    let edges = needed.map(|(source, all)| all.iter().map(|each| edge(source, each)).collect_vec()).collect_vec();
+    if let (Some(game), Some(graph), Some(_)) = (&mut game, &graph, net.as_reference()) {
+        game::name_proper_ends(game, problem, graph, expanded.len());
+    }
 
     let findings =
         outcomes.iter().map(|each| findings::finding(each, &mut vocabulary, &mut pictures)).collect_vec();

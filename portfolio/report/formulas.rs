@@ -3,7 +3,7 @@
 //! The model keeps every comparison as `sum <= limit`. Those that people write are found again here.
 
 use itertools::Itertools;
-use petrace_model::{Coefficient, Condition, Ctl, Ltl, Quantifier, Query, Sum};
+use petrace_model::{Coefficient, Condition, Ctl, Ltl, Observer, Quantifier, Query, Sum, TemplateId};
 
 use crate::explain::linear;
 use crate::words::Words;
@@ -103,6 +103,9 @@ impl Writer<'_> {
     }
 
     fn condition(&self, condition: &Condition) -> Phrase {
+        if let Some(quantified) = self.quantified(condition) {
+            return Phrase::new(quantified, Binding::Tight);
+        }
         if let Some((sum, relation, limit)) = comparison(condition) {
             return Phrase::new(self.compare(sum, relation, limit), Binding::Comparison);
         }
@@ -122,6 +125,24 @@ impl Writer<'_> {
             Condition::Constant(value) => word(value.to_string()),
             Condition::Deadlock | Condition::AtMost(..) => word("deadlock".to_owned()),
         }
+    }
+
+    /// As in `all(Buffer, stored = 0)`, if the condition says that no instance is so, or that one is.
+    fn quantified(&self, condition: &Condition) -> Option<String> {
+        let (sum, relation, limit) = comparison(condition)?;
+        let ([(Observer::Instances(template, inner), 1)], [], []) = (&*sum.observers, &*sum.places, &*sum.colours) else {
+            return None;
+        };
+        match (relation, limit) {
+            (Relation::AtMost, 0) => self.about("all", *template, &!inner.clone()),
+            (Relation::AtLeast, 1) => self.about("some", *template, inner),
+            _ => None,
+        }
+    }
+
+    fn about(&self, quantifier: &str, template: TemplateId, condition: &Condition) -> Option<String> {
+        let template = &self.0.model.net.as_reference()?.templates[template].name;
+        Some(format!("{quantifier}({template}, {})", self.condition(condition).text))
     }
 
     /// With no negative term on either side, where that can be done.
@@ -152,7 +173,11 @@ impl Writer<'_> {
         let wholes = sum.places.iter().map(|&(place, factor)| (self.0.place(place).to_owned(), factor));
         let colours =
             sum.colours.iter().map(|(place, colour, factor)| (self.0.cell(*place, colour), *factor));
-        let terms = wholes.chain(colours).filter(|term| term.1.signum() == sign).take(MOST_LETTERS);
+        let instances = sum.observers.iter().filter_map(|(observer, factor)| match observer {
+            Observer::Instances(template, inner) => Some((self.about("instances", *template, inner)?, *factor)),
+            _ => None,
+        });
+        let terms = wholes.chain(colours).chain(instances).filter(|term| term.1.signum() == sign).take(MOST_LETTERS);
         linear(terms.map(|(name, factor)| (name, i64::from(factor).abs())))
     }
 }

@@ -5,6 +5,7 @@ use petrace_model::{Condition, Net, TokenGame};
 use serde_json::{Value, json};
 
 use super::vocabulary::Vocabulary;
+use crate::graph::{Graph, StateId};
 use crate::problem::Problem;
 
 /// Nodes and arcs together. The rules of a larger net would make a page of many megabytes.
@@ -26,8 +27,18 @@ pub(super) fn rules(problem: &Problem, vocabulary: &mut Vocabulary) -> Option<Va
         net.transition_ids().for_each(|transition| _ = vocabulary.move_of(&transition.into()));
         net.transition_count()
     });
-    let proper_end = problem.proper_end.as_ref().map(|condition| when_dead(condition, vocabulary));
+    let proper_end = problem.proper_end.as_ref().filter(|_| net.as_reference().is_none());
+    let proper_end = proper_end.map(|condition| when_dead(condition, vocabulary));
     Some(json!({ "moves": moves, "properEnd": proper_end }))
+}
+
+/// The script cannot evaluate a condition on instances, so it is told which of the first states are proper ends.
+pub(super) fn name_proper_ends(rules: &mut Value, problem: &Problem, graph: &Graph, states: usize) {
+    let is_proper = |&state: &StateId| {
+        let holds = |end: &Condition| end.holds(&*problem.model.net, graph.marking(state));
+        graph.edges(state).is_some_and(<[_]>::is_empty) && problem.proper_end.as_ref().is_some_and(holds)
+    };
+    rules["properStates"] = graph.states().take(states).filter(is_proper).map(StateId::index).collect();
 }
 
 /// The condition, for a marking in which nothing is enabled.

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexSet;
 use petrace_formats::draw::initial_tokens;
 use petrace_formats::{Model, Node};
+use petrace_model::reference::Located;
 use petrace_model::{
     ColouredNet, Firing, Holding, Net, NetMarking, PlaceId, TokenGame, Tokens, Value as Colour,
 };
@@ -60,7 +61,13 @@ impl<'a> Vocabulary<'a> {
         if is_new {
             self.nodes.insert(Node::Transition(firing.transition));
             let (text, arcs) = (self.words.one_firing(firing), self.arcs(firing));
-            self.moves.push(json!({ "transition": firing.transition.index(), "text": text, "arcs": arcs }));
+            let mut rule = json!({ "transition": firing.transition.index(), "text": text, "arcs": arcs });
+            if let [_, partners @ ..] = &self.words.model.net.fired(firing)[..]
+                && !partners.is_empty()
+            {
+                rule["partners"] = partners.iter().map(|each| each.index()).collect();
+            }
+            self.moves.push(rule);
         }
         index.into()
     }
@@ -149,7 +156,12 @@ impl<'a> Vocabulary<'a> {
             } else {
                 model.net.show_colour(*place, colour)
             };
-            json!({ "place": place.index(), "colour": shown })
+            let mut cell = json!({ "place": place.index(), "colour": shown });
+            if let Some(Located { holder, referents, .. }) = model.net.as_reference().map(|net| net.locate(colour)) {
+                let name = self.words.place_in_instance(*place);
+                cell["within"] = json!({ "instance": holder, "place": name, "referents": referents });
+            }
+            cell
         };
         data["places"] = places.into();
         data["transitions"] = transitions.into();

@@ -33,6 +33,9 @@ fn main() -> std::io::Result<()> {
     if "editor".contains(&filter) {
         editor::run();
     }
+    if "reference".contains(&filter) {
+        reference();
+    }
     if "scaling".contains(&filter) {
         scaling::run(&arguments)?;
     }
@@ -74,6 +77,13 @@ fn commands() -> std::io::Result<()> {
     let megabytes = text.len() as f64 / 1e6;
     println!("read {megabytes:.0} MB of PNML: {:.0} MB/s", megabytes / seconds);
     Ok(())
+}
+
+fn reference() {
+    const STATES: u32 = 183_041;
+    let net = Path::new("examples/messages.refnet");
+    let seconds = median_seconds(5, || count(net, &["-D", "buffers=7", "--jobs", "1"], &STATES.to_string()));
+    println!("examples/messages.refnet, 7 buffers, {STATES} states: {:.0} states/s", f64::from(STATES) / seconds);
 }
 
 fn median_seconds(runs: usize, mut run: impl FnMut()) -> f64 {

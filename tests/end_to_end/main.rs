@@ -16,6 +16,7 @@ mod inputs;
 mod launchers;
 mod profiles;
 mod random_races;
+mod reference_nets;
 mod report;
 mod simulate;
 mod subquestions;

@@ -73,13 +73,8 @@ pub fn in_xml(root: Element) -> Diagnostic {
 /// For a text in none of the syntaxes of nets. `None` if it may well hold properties.
 pub fn in_text(source: &Source) -> Option<Diagnostic> {
     let text = without_comments(source.text());
-    let mut words = text.split_whitespace();
-    let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-    let is_drawing =
-        |word: &str| ["de.renew.", "CH.ifa.draw."].iter().any(|package| word.starts_with(package));
-    let (message, help) = if is_drawing(first) || (first.parse::<u32>().is_ok() && is_drawing(second)) {
-        (own_format("Renew"), "in Renew, choose File > Export, and then PNML for a P/T net")
-    } else if text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
+    let first = text.split_whitespace().next().unwrap_or_default();
+    let (message, help) = if text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
         (not_a_net("JSON"), EXPORT)
     } else if matches!(first.split('{').next(), Some("digraph" | "strict" | "graph")) && text.contains('{') {
         (not_a_net("a Graphviz drawing"), PICTURE)
@@ -96,12 +91,8 @@ fn not_a_net(what: &str) -> String {
     format!("this is {what}, not a Petri net")
 }
 
-fn own_format(tool: &str) -> String {
-    format!("this is a net in {tool}'s own format, which is not read")
-}
-
 fn unread(root: Element, tool: &str, help: &str) -> Diagnostic {
-    root.error(own_format(tool), help)
+    root.error(format!("this is a net in {tool}'s own format, which is not read"), help)
 }
 
 /// Skips the comments at the start, as C writes them.

@@ -11,6 +11,7 @@ mod model;
 mod pnml;
 mod properties;
 mod reader;
+mod reference;
 mod source;
 mod text_nets;
 pub mod write;

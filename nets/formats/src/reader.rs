@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{Diagnostic, Model, Result, Source, Span, foreign, helena, pnml, suggest, text_nets};
+use crate::{Diagnostic, Model, Result, Source, Span, foreign, helena, pnml, reference, suggest, text_nets};
 
 pub(crate) const NO_PRIORITY_OF_IMMEDIATES: &str = "immediate transitions have no priority over timed ones";
 
@@ -35,6 +35,10 @@ pub enum Syntax {
     Tina,
     Lola,
     Helena,
+    /// Renew's drawings.
+    Renew,
+    /// The text form of reference nets.
+    Refnet,
 }
 
 /// As much as could be read, and all that was wrong. With any error, the value is fit for editors only.
@@ -56,7 +60,7 @@ impl Reader {
                 let message = if source.is_blank() {
                     "this file is empty"
                 } else {
-                    "this is not a net in PNML, nor in Tina's, LoLA's or Helena's format"
+                    "this is not a net in PNML, nor in Tina's, LoLA's, Helena's or Renew's format"
                 };
                 let unknown = || source.error(0..0, message, "export the net from your editor as PNML");
                 Err(foreign::in_text(source).unwrap_or_else(unknown)).into()
@@ -67,12 +71,17 @@ impl Reader {
     /// For an editor, which knows the syntax even of a text that is too short to tell.
     pub fn recover_as(&self, source: &Source, syntax: Syntax) -> Recovered<Model> {
         let mut recovered = match syntax {
+            Syntax::Xml if pnml::refnet::opens(source) => {
+                reference::read_sheets(source, pnml::refnet::sheets(source), self)
+            }
+            Syntax::Renew => reference::read_sheets(source, reference::rnw::sheets(source), self),
+            Syntax::Refnet => reference::text::read(source, self),
             Syntax::Xml => pnml::read(source, self),
             Syntax::Tina => text_nets::read_tina(source, self),
             Syntax::Helena => helena::read(source, self),
             Syntax::Lola => text_nets::read_lola(source, self),
         };
-        if !matches!(syntax, Syntax::Xml | Syntax::Helena) {
+        if matches!(syntax, Syntax::Tina | Syntax::Lola) {
             recovered.errors.extend(self.unknown_parameter(source, &[]));
         }
         recovered.value.assumptions = recovered.value.assumptions.into_iter().unique().collect();

@@ -11,9 +11,18 @@ use crate::explain::Standstill;
 /// `text` is a transition's name or id, and then perhaps values for its variables: `take(x = 1, y = red)`.
 pub(super) fn by_name(session: &Session, text: &str) -> Result<Firing, Mistake> {
     let model = session.words.model;
+    if let Some(firing) = as_listed(session, text) {
+        return Ok(firing);
+    }
     let (name, values) = split_name(&model.names.transitions.raw, text)?;
     let is_meant = |label: &Label| label.id == name || label.shown() == name;
     let transitions = model.names.transitions.iter().positions(is_meant).map(TransitionId::new).collect_vec();
+    if let Some(net) = model.net.as_reference()
+        && transitions.iter().all(|&each| net.transitions[each].uplink.is_some())
+    {
+        let help = "fire the transition that calls it: `show` lists each with its partners";
+        return Err(Mistake::new(format!("`{name}` has an uplink, so it fires only when it is called"), help));
+    }
     let enabled =
         transitions.iter().flat_map(|&each| model.net.firings(session.marking(), each, MOST_BINDINGS));
     let enabled = enabled.collect_vec();
@@ -52,6 +61,17 @@ pub(super) fn by_name(session: &Session, text: &str) -> Result<Firing, Mistake> 
             ))
         }
     }
+}
+
+/// In a reference net, the one firing whose line in the list starts so: `Sender#2.select(m = 1)`.
+fn as_listed(session: &Session, text: &str) -> Option<Firing> {
+    let text = session.words.model.net.as_reference().map(|_| squeezed(text))?;
+    let is_meant = |firing: &Firing| {
+        let line = squeezed(&session.words.one_firing(firing));
+        let ends_a_word = |rest: &str| rest.is_empty() || rest.starts_with('(') || rest.starts_with("with");
+        line.strip_prefix(&text).is_some_and(ends_a_word)
+    };
+    session.enabled().filter(is_meant).exactly_one().ok()
 }
 
 /// The longest name that the text starts with, and the values after it.

@@ -68,7 +68,7 @@ impl<'a> Session<'a> {
         })
     }
 
-    fn enabled(&self) -> impl Iterator<Item = Firing> {
+    pub fn enabled(&self) -> impl Iterator<Item = Firing> {
         self.net().transition_ids().flat_map(|each| self.net().firings(&self.marking, each, MOST_BINDINGS))
     }
 

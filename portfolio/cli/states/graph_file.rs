@@ -94,7 +94,11 @@ impl GraphFile<'_> {
         let edge = |(source, Edge { firing, target }): (StateId, &Edge)| {
             let label = &model.names.transitions[firing.transition];
             let binding: Value = model.net.show_binding(firing).into_iter().collect();
-            json!({ "from": source.index(), "to": target.index(), "id": label.id, "name": label.shown(), "binding": binding })
+            let mut edge = json!({ "from": source.index(), "to": target.index(), "id": label.id, "name": label.shown(), "binding": binding });
+            if let Some(step) = crate::instances::step(model, firing) {
+                crate::cli::json::add_instances(&mut edge, &step);
+            }
+            edge
         };
         let (kind, is_complete) = (self.graph.kind(), self.is_complete);
         writeln!(out, r#"{{"version": {FORMAT_VERSION}, "kind": "{kind}", "complete": {is_complete},"#)?;

@@ -24,7 +24,10 @@ function enabledMoves(net, { moves }) {
  */
 export function endingOf(net, marking) {
   const properEnd = net.game?.properEnd;
-  return properEnd && satisfies(net, marking, properEnd)
+  const properStates = net.game?.properStates ?? [];
+  const explored = properStates.length > 0 ? exploredMarkings(net) : [];
+  const isListed = properStates.some((state) => keyOf(explored[state]) === keyOf(marking));
+  return isListed || (properEnd && satisfies(net, marking, properEnd))
     ? element("p", { class: "ending", "data-severity": "fine" }, "A proper end: nothing more can fire.")
     : element("p", { class: "ending", "data-severity": "failure" }, "A deadlock: nothing can fire.");
 }

@@ -59,6 +59,7 @@ export class NetView {
   show(marking, { fired, changes = [], enabled }) {
     const byPlace = totals(this.net, marking);
     const changed = new Set(changes.map(({ cell }) => this.net.cells[cell].place));
+    const firing = fired ? [fired.transition, ...(fired.partners ?? [])] : [];
     for (const node of this.viewport.nodes) {
       const [kind, index] = identify(node);
       const facts = [`${kind} ${this.wordsFor(kind, index).name}`];
@@ -68,14 +69,14 @@ export class NetView {
         node.classList.toggle("changed", changed.has(index));
         facts.push(count === null ? "any number of tokens" : counted(count, "token"));
       } else {
-        node.classList.toggle("fired", fired?.transition === index);
+        node.classList.toggle("fired", firing.includes(index));
         if (node.classList.toggle("enabled", enabled?.has(index) ?? false)) facts.push("enabled");
       }
       if (node.classList.contains("subject")) facts.push("part of the finding");
       node.setAttribute("aria-label", facts.join(", "));
     }
     for (const arc of this.viewport.svg.querySelectorAll(".arc")) {
-      arc.classList.toggle("fired", arc.getAttribute("data-transition") === String(fired?.transition));
+      arc.classList.toggle("fired", firing.map(String).includes(arc.getAttribute("data-transition") ?? ""));
     }
     const focus = fired && this.find("transition", fired.transition);
     if (focus) this.viewport.bringIntoSight(focus);

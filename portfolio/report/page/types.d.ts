@@ -36,6 +36,8 @@ interface NodeWords {
 interface Cell {
   place: number;
   colour: string | null;
+  /** In a reference net: who holds the token, the place's name there, and the instances that the token refers to. */
+  within?: { instance: string; place: string; referents: string[] };
 }
 
 type Tokens = [cell: number, count: string][];
@@ -43,6 +45,8 @@ type Tokens = [cell: number, count: string][];
 /** A transition under one binding. */
 interface Move {
   transition: number;
+  /** The transitions that fire with it, in a reference net. */
+  partners?: number[];
   text: string;
   /** It needs `least` to `most` tokens, takes `take` of them (all, if null), and puts `put`. */
   arcs: [cell: number, least: string, most: string | null, take: string | null, put: string][];
@@ -91,6 +95,8 @@ interface Block {
 }
 
 interface Game {
+  /** In a reference net, the explored states that are proper ends. */
+  properStates?: number[];
   /** How many moves, from the first, are all that the net has; null if only `edges` tells what is enabled. */
   moves: number | null;
   properEnd: Condition | null;

@@ -6,6 +6,7 @@
 pub mod coloured;
 pub mod data;
 pub mod families;
+pub mod instances;
 mod pnml;
 mod props;
 pub mod random;

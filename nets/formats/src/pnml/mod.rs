@@ -13,6 +13,7 @@ mod notes;
 mod parameters;
 mod pt;
 mod references;
+pub mod refnet;
 mod structure;
 mod symmetric;
 mod units;

@@ -2,16 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use petrace_model::{Coefficient, Condition, PlaceId, Sum, Value};
+use petrace_model::{Coefficient, Condition, Observer, PlaceId, Sum, Value};
 
 pub const TOO_LARGE: &str = "the numbers here are too large";
 pub const TOO_LARGE_HELP: &str = "a place's factor must fit in 32 bits, and a constant in 64";
 
 #[derive(Clone, Debug, Default)]
 pub struct Linear {
-    /// The factor of each place, or of one colour in a place.
-    terms: BTreeMap<(PlaceId, Option<Value>), i128>,
+    /// The factor of each.
+    terms: BTreeMap<Term, i128>,
     constant: i128,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Term {
+    /// Of a place, or of one colour in it.
+    Tokens(PlaceId, Option<Value>),
+    Observed(Observer),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,14 +39,18 @@ impl Linear {
     pub fn tokens(places: impl IntoIterator<Item = PlaceId>) -> Self {
         let mut sum = Self::default();
         for place in places {
-            *sum.terms.entry((place, None)).or_default() += 1;
+            *sum.terms.entry(Term::Tokens(place, None)).or_default() += 1;
         }
         sum
     }
 
     /// The tokens of a place, or of one colour in it.
     pub fn count(place: PlaceId, colour: Option<Value>) -> Self {
-        Self { terms: [((place, colour), 1)].into(), constant: 0 }
+        Self { terms: [(Term::Tokens(place, colour), 1)].into(), constant: 0 }
+    }
+
+    pub fn observing(observer: Observer) -> Self {
+        Self { terms: [(Term::Observed(observer), 1)].into(), constant: 0 }
     }
 
     /// Its value, if it mentions no place.
@@ -75,11 +86,12 @@ impl Linear {
     /// The expression without its constant.
     pub fn sum(&self) -> Option<Sum> {
         let mut sum = Sum::default();
-        for ((place, colour), &factor) in self.terms.iter().filter(|&(_, &factor)| factor != 0) {
+        for (term, &factor) in self.terms.iter().filter(|&(_, &factor)| factor != 0) {
             let factor = Coefficient::try_from(factor).ok().filter(|&factor| factor != Coefficient::MIN)?;
-            match colour {
-                None => sum.places.push((*place, factor)),
-                Some(colour) => sum.colours.push((*place, colour.clone(), factor)),
+            match term {
+                Term::Tokens(place, None) => sum.places.push((*place, factor)),
+                Term::Tokens(place, Some(colour)) => sum.colours.push((*place, colour.clone(), factor)),
+                Term::Observed(observer) => sum.observers.push((observer.clone(), factor)),
             }
         }
         Some(sum)

@@ -16,6 +16,10 @@ use crate::{Source, Syntax};
 pub fn recognise(source: &Source) -> Option<Syntax> {
     if crate::helena::opens(source) {
         return Some(Syntax::Helena);
+    } else if crate::reference::rnw::opens(source) {
+        return Some(Syntax::Renew);
+    } else if crate::reference::text::opens(source) {
+        return Some(Syntax::Refnet);
     }
     lola::opens(source).then_some(Syntax::Lola).or_else(|| tina::opens(source).then_some(Syntax::Tina))
 }

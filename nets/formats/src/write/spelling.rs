@@ -2,7 +2,7 @@
 
 use crate::properties::{PROPERTY_KEYWORDS, spell_in_properties};
 use crate::text_nets::{lola_words, tina_words};
-use crate::{Syntax, helena};
+use crate::{Syntax, helena, reference};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -21,13 +21,16 @@ pub fn spell(word: &str, language: Language) -> Option<String> {
         Language::Net(Syntax::Tina) => tina_words::spell(word),
         Language::Net(Syntax::Lola) => lola_words::spell(word),
         Language::Net(Syntax::Helena) => helena::spell(word),
+        Language::Net(Syntax::Refnet) => reference::text::spell(word),
+        Language::Net(Syntax::Renew) => None,
         Language::Properties => spell_in_properties(word),
     }
 }
 
 pub fn keywords(language: Language) -> &'static [&'static str] {
     match language {
-        Language::Net(Syntax::Xml) => &[],
+        Language::Net(Syntax::Xml | Syntax::Renew) => &[],
+        Language::Net(Syntax::Refnet) => reference::text::KEYWORDS,
         Language::Net(Syntax::Tina) => tina_words::KEYWORDS,
         Language::Net(Syntax::Lola) => lola_words::KEYWORDS,
         Language::Net(Syntax::Helena) => &helena::KEYWORDS,

@@ -68,7 +68,6 @@ fn files_of_other_kinds_are_named_and_never_taken_for_properties() {
         (b"\"case:concept:name\";\"Start time\";cost\n1;9:30;2,5\n", "CSV"),
         (b"{ \"places\": [] }", "JSON"),
         (b"digraph G {\n}", "Graphviz"),
-        (b"11\n de.renew.gui.CPNDrawing 0", "Renew"),
     ];
     for (bytes, words) in cases {
         let source = Source::from_bytes("file", bytes.to_vec());

@@ -7,6 +7,7 @@ mod pictures;
 mod projects;
 mod pt;
 mod recovery;
+mod reference;
 mod sources;
 mod statements;
 mod symmetric;

@@ -10,6 +10,7 @@ mod direct;
 mod equation;
 mod explicit_temporal;
 mod harness;
+mod instances;
 mod linear;
 mod ltl;
 mod polyhedral;

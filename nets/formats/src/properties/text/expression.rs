@@ -163,7 +163,7 @@ impl<'p, 's, 'v, 'm> Parser<'p, 's, 'v, 'm> {
         let formula = match operator {
             Infix::Plus | Infix::Minus | Infix::Times => {
                 let number = self.arithmetic(operator, self.number(left)?, self.number(right)?, &span)?;
-                return Ok(Expression::atom(Meaning::Number(number), span, size));
+                return Ok(Expression { height, ..Expression::atom(Meaning::Number(number), span, size) });
             }
             Infix::Compare(comparison) => {
                 let condition = self.number(left)?.compare(comparison, self.number(right)?);
@@ -181,6 +181,12 @@ impl<'p, 's, 'v, 'm> Parser<'p, 's, 'v, 'm> {
             Infix::Release => Formula::Release(self.formula(left)?.into(), self.formula(right)?.into()),
         };
         Ok(Expression { meaning: Meaning::Formula(formula), span, size, height, shape })
+    }
+
+    /// An atom that has `inner` within it.
+    pub fn around(&self, inner: Expression, meaning: Meaning, span: &Span) -> Result<Expression> {
+        let height = self.limit_depth(inner.height + 4, span)?;
+        Ok(Expression { meaning, size: inner.size + 1, height, ..inner })
     }
 
     fn arithmetic(&self, operator: Infix, left: Linear, right: Linear, span: &Span) -> Result<Linear> {

@@ -12,14 +12,19 @@ use crate::properties::linear::Comparison;
 use crate::{Result, Span};
 
 /// The tokens of a place, or of one colour in it.
-type Entry = (PlaceId, Option<Value>, Tokens);
+pub type Entry = (PlaceId, Option<Value>, Tokens);
 
 impl Parser<'_, '_, '_, '_> {
     /// `marking(..)` or `initial`, if the word just taken, at `span`, opens one.
     pub fn marking_atom(&mut self, span: &Span) -> Result<Option<Condition>> {
         let word = self.scanner.text(span.clone());
         let entries = match word {
-            "initial" | "INITIAL" if !self.scanner.vocabulary.declares(word) => self.initial_entries(),
+            "initial" | "INITIAL" if !self.scanner.vocabulary.declares(word) => {
+                if let Some(initial) = self.initial_of_instances() {
+                    return Ok(Some(initial));
+                }
+                self.initial_entries()
+            }
             "marking" | "MARKING"
                 if !self.scanner.at_new_line() && self.scanner.eat(&Token::Punctuation('('))? =>
             {
@@ -31,8 +36,7 @@ impl Parser<'_, '_, '_, '_> {
             }
             _ => return Ok(None),
         };
-        let places = self.scanner.vocabulary.model.net.place_count();
-        Ok(Some(exactly(places, entries)))
+        Ok(Some(exactly(self.places_in_scope(), entries)))
     }
 
     /// What follows `ANALYSE` in a task for the first LoLA, as the manual of the second translates it.
@@ -45,8 +49,7 @@ impl Parser<'_, '_, '_, '_> {
         } else if self.scanner.eat_words(&["marking"]) {
             let entries =
                 if self.at_statement_end()? { Vec::new() } else { self.entries(&Token::Punctuation(':'))? };
-            let places = self.scanner.vocabulary.model.net.place_count();
-            Ok((Query::Reachable(exactly(places, entries)), Logic::Ctl))
+            Ok((Query::Reachable(exactly(self.places_in_scope(), entries)), Logic::Ctl))
         } else {
             let (_, span) = self.scanner.peek()?;
             Err(self.scanner.unexpected(span, "`PLACE`, `TRANSITION` or `MARKING`", "or write a `FORMULA`"))
@@ -89,7 +92,7 @@ impl Parser<'_, '_, '_, '_> {
 }
 
 /// The places hold these tokens and no others. No two entries count the same token.
-fn exactly(place_count: usize, entries: Vec<Entry>) -> Condition {
+pub fn exactly(places: Vec<PlaceId>, entries: Vec<Entry>) -> Condition {
     let mut totals = BTreeMap::<PlaceId, i128>::new();
     let mut conditions = Vec::new();
     for (place, colour, tokens) in entries.into_iter().filter(|&(_, _, tokens)| tokens > 0) {
@@ -101,7 +104,7 @@ fn exactly(place_count: usize, entries: Vec<Entry>) -> Condition {
         conditions.push(Condition::at_least(sum, tokens.into()));
     }
     conditions.extend(totals.iter().map(|(&place, &total)| Condition::at_most(Sum::of([place]), total)));
-    let empty = (0..place_count).map(PlaceId::new).filter(|place| !totals.contains_key(place));
+    let empty = places.into_iter().filter(|place| !totals.contains_key(place));
     conditions.push(Condition::at_most(Sum::of(empty), 0));
     Condition::all(conditions)
 }

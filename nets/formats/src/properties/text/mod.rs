@@ -3,6 +3,7 @@
 
 mod dialect;
 mod expression;
+mod instances;
 mod markings;
 mod operands;
 mod scanner;

@@ -4,6 +4,7 @@ use petrace_model::{Condition, PlaceId, TransitionId, Value};
 
 use super::dialect::Dialect;
 use super::expression::{Expression, Meaning, Parser, Shape};
+use super::instances::Quantity;
 use super::statements::GLOBAL_PROPERTIES;
 use super::tokens::{Infix, Name, Precedence, Token};
 use crate::properties::formula::Formula;
@@ -21,6 +22,8 @@ impl Parser<'_, '_, '_, '_> {
         let (meaning, size) = match token {
             Token::Prefix(operators) => return self.prefixed(operators, span, opens),
             Token::Punctuation(bracket @ ('(' | '[')) => return self.bracketed(bracket, span.start),
+            Token::Punctuation('!') => return self.quantified(Quantity::All, span),
+            Token::Punctuation('?') => return self.quantified(Quantity::Some, span),
             Token::Name(name) => return self.named(&name, span),
             Token::Number(digits) => {
                 (Meaning::Number(Linear::constant(digits.parse().map_err(|_| self.too_large(&span))?)), 1)
@@ -65,6 +68,9 @@ impl Parser<'_, '_, '_, '_> {
     }
 
     fn named(&mut self, name: &Name, span: Span) -> Result<Expression> {
+        if let Some(applied) = self.about_instances(&span)? {
+            return Ok(applied);
+        }
         let definition = self.scanner.vocabulary.definition(name);
         if let Some(definition) = definition.map_err(|complaint| self.complain(&span, complaint))? {
             return Ok(definition.written_as(span, Shape::Plain));
@@ -88,6 +94,9 @@ impl Parser<'_, '_, '_, '_> {
     /// A place, and the colour in square brackets after it.
     pub fn counted(&mut self, name: &Name, span: &Span) -> Result<(PlaceId, Option<Value>)> {
         let place = self.resolve_place(name, span)?;
+        if let Some(token) = self.token_subscript()? {
+            return Ok((place, Some(token)));
+        }
         let Some(words) = self.scanner.take_subscript()? else { return Ok((place, None)) };
         let net = &self.scanner.vocabulary.model.net;
         match net.find_colour(place, &words.iter().map(|word| &**word).collect::<Vec<_>>()) {

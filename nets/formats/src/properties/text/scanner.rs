@@ -81,6 +81,8 @@ impl<'s, 'v, 'm> Scanner<'s, 'v, 'm> {
             lola_token(rest, self.dialect, self.vocabulary)
         } else if first == '"' || first == '@' {
             self.name_at(start)?
+        } else if first == '!' && self.opens_quantifier(start + 1) {
+            (Token::Punctuation(first), 1)
         } else if is_word_character(first) {
             self.word(rest)
         } else {
@@ -89,6 +91,13 @@ impl<'s, 'v, 'm> Scanner<'s, 'v, 'm> {
             longest.unwrap_or((Token::Punctuation(first), first.len_utf8()))
         };
         Ok((token, start..start + length))
+    }
+
+    /// Whether `(Name,` comes at `start`. After a `!`, that is MoMoC's quantifier and no negation.
+    fn opens_quantifier(&self, start: usize) -> bool {
+        let Some(inner) = self.rest_at(start).trim_start().strip_prefix('(') else { return false };
+        let start = self.source.text().len() - inner.trim_start().len();
+        self.name_at(start).is_ok_and(|(_, length)| self.rest_at(start + length).trim_start().starts_with(','))
     }
 
     pub fn take(&mut self) -> Result<(Token<'s>, Span)> {

@@ -2,7 +2,7 @@
 
 use index_vec::{Idx, IndexVec};
 use itertools::Itertools;
-use petrace_model::{HashMap, HashSet, Label, PlaceId, TransitionId};
+use petrace_model::{HashMap, HashSet, Label, PlaceId, TemplateId, TransitionId};
 
 use super::expression::Expression;
 use super::tokens::Name;
@@ -19,6 +19,8 @@ pub struct Vocabulary<'m> {
     definitions: HashMap<String, Expression>,
     /// The names whose definitions had an error. Their uses need none of their own.
     pub ill_defined: HashSet<String>,
+    /// The template of the innermost quantifier that is being read.
+    scope: Option<TemplateId>,
     longest_name: usize,
     copied: usize,
 }
@@ -32,6 +34,8 @@ struct Nodes<'m, Id: Idx> {
     labels: &'m IndexVec<Id, Label>,
     /// The nodes that have a word for their id or their name.
     by_word: HashMap<&'m str, Vec<Id>>,
+    /// Within a quantifier, those of its template. They hide the others of their names.
+    nearest: HashSet<Id>,
 }
 
 impl<'m, Id: Idx> Nodes<'m, Id> {
@@ -42,12 +46,13 @@ impl<'m, Id: Idx> Nodes<'m, Id> {
                 by_word.entry(word).or_default().push(node);
             }
         }
-        Self { kind, labels, by_word }
+        Self { kind, labels, by_word, nearest: HashSet::default() }
     }
 
     fn called(&self, name: &Name) -> Vec<Id> {
         let nodes = self.by_word.get(&*name.text).into_iter().flatten().copied();
-        nodes.filter(|&node| !name.id_only || self.labels[node].id == name.text).collect()
+        let nodes = nodes.filter(|&node| !name.id_only || self.labels[node].id == name.text);
+        nodes.max_set_by_key(|node| self.nearest.contains(node))
     }
 
     fn ambiguous(&self, name: &Name, nodes: &[Id]) -> Complaint {
@@ -72,7 +77,19 @@ impl<'m> Vocabulary<'m> {
         let words = places.by_word.keys().chain(transitions.by_word.keys());
         let longest_name = words.copied().chain(model.proposition_names()).map(str::len).max().unwrap_or(0);
         let (definitions, ill_defined) = Default::default();
-        Self { model, places, transitions, definitions, ill_defined, longest_name, copied: 0 }
+        Self { model, places, transitions, definitions, ill_defined, scope: None, longest_name, copied: 0 }
+    }
+
+    pub fn scope(&self) -> Option<TemplateId> {
+        self.scope
+    }
+
+    pub fn set_scope(&mut self, scope: Option<TemplateId>) {
+        let Some(net) = self.model.net.as_reference() else { return };
+        self.scope = scope;
+        self.places.nearest = net.places.indices().filter(|&each| Some(net.places[each].template) == scope).collect();
+        let transitions = net.transitions.iter_enumerated().filter(|each| Some(each.1.template) == scope);
+        self.transitions.nearest = transitions.map(|each| each.0).collect();
     }
 
     /// In bytes.
@@ -98,7 +115,10 @@ impl<'m> Vocabulary<'m> {
 
     /// Whether the name can only be a transition's.
     pub fn is_transition(&self, name: &Name) -> bool {
-        self.places.called(name).is_empty() && !self.transitions.called(name).is_empty()
+        let (places, transitions) = (self.places.called(name), self.transitions.called(name));
+        let is_nearer = transitions.iter().any(|each| self.transitions.nearest.contains(each))
+            && !places.iter().any(|each| self.places.nearest.contains(each));
+        is_nearer || places.is_empty() && !transitions.is_empty()
     }
 
     /// `keywords` could also have been meant.
