@@ -29,6 +29,7 @@ mod explain;
 mod graph;
 mod health;
 mod input;
+mod instances;
 mod lsp;
 mod narrator;
 mod outcome;

@@ -73,6 +73,8 @@ fn read_steps(list: &Value) -> Option<Vec<Step>> {
             changes: Vec::new(),
             resets: Vec::new(),
             description: None,
+            instance: step["instance"].as_str().map(str::to_owned),
+            together: step.get("together").map_or(Some(Vec::new()), read_steps)?,
         })
     };
     list.as_array()?.iter().map(step).collect()

@@ -43,6 +43,7 @@ pub(super) fn at(view: View, position: Position) -> CompletionList {
     let can_be_named = |&node: &Node| Some(node) != half_typed && language != Language::HelenaProperties;
     let nodes = model.nodes().filter(can_be_named).filter_map(|node| {
         let word = match (view.side, node) {
+            (Side::Net, _) if language == Language::Net(Syntax::Refnet) => model.label(node).shown(),
             (Side::Net, _) => &model.label(node).id,
             (Side::Properties, Node::Place(place)) => words.place(place),
             (Side::Properties, Node::Transition(_)) => model.label(node).shown(),

@@ -17,7 +17,7 @@ use super::project::{Project, Side, Texts, View};
 /// The pause in typing that starts a check.
 const DEBOUNCE: Duration = Duration::from_millis(150);
 /// Where a file of properties looks for its net, if that is not open.
-const NET_EXTENSIONS: [&str; 8] = ["net", "lola", "lna", "pnml", "tapn", "PNPRO", "pnpro", "xml"];
+const NET_EXTENSIONS: [&str; 10] = ["net", "lola", "lna", "refnet", "rnw", "pnml", "tapn", "PNPRO", "pnpro", "xml"];
 const PROPERTY_EXTENSIONS: [&str; 2] = ["prop.lna", "props"];
 
 #[derive(Default)]
@@ -144,6 +144,7 @@ impl Workspace {
             "net" | "tina" => Some(Syntax::Tina),
             "lola" => Some(Syntax::Lola),
             "lna" | "helena" => Some(Syntax::Helena),
+            "refnet" => Some(Syntax::Refnet),
             _ => None,
         })
     }

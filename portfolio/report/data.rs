@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use petrace_formats::draw::svg_of_states;
-use petrace_model::{TokenGame, Witness};
+use petrace_model::{ReferenceNet, TokenGame, Witness};
 use serde_json::{Value, json};
 
 use super::pictures::Pictures;
@@ -29,7 +29,7 @@ pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
 
     let explorer = Explorer::new(&problem.model.net, WORK);
     let mut game = explorer.as_ref().and_then(|_| game::rules(problem, &mut vocabulary));
-    let is_wanted = game.is_some() && (layout == Layout::Full || net.as_coloured().is_some());
+    let is_wanted = game.is_some() && (layout == Layout::Full || net.as_pt().is_none());
     let graph = explorer.filter(|_| is_wanted).map(|mut explorer| {
         let most = if net.as_pt().is_some() { MOST_STATES_DRAWN } else { MOST_STATES_PLAYED };
         explorer.scan(|_, state| state.index() == most);
@@ -50,9 +50,18 @@ pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
         let states = expanded.iter().map(|edges| edges.iter().map(edge).collect()).collect_vec();
         json!({ "svg": svg_of_states(&states), "colourings": colourings::all(problem, graph, &outcomes) })
     });
-    let mut edge = |edge: &Edge| json!([vocabulary.move_of(&edge.firing).index(), edge.target.index()]);
-    let needed = expanded.iter().filter(|_| drawn.is_some() || net.as_coloured().is_some());
-    let edges = needed.map(|edges| edges.iter().map(&mut edge).collect_vec()).collect_vec();
+    let mut edge = |source: usize, Edge { firing, target }: &Edge| {
+        let between = graph.as_ref().filter(|_| net.as_reference().is_some()).map(|graph| {
+            let [from, to] = [source.into(), *target].map(|state| net.holdings(graph.marking(state)));
+            ReferenceNet::redirected(firing, &from, &to)
+        });
+        json!([vocabulary.move_of(between.as_ref().unwrap_or(firing)).index(), target.index()])
+    };
+    let needed = expanded.iter().enumerate().filter(|_| drawn.is_some() || net.as_pt().is_none());
+    let edges = needed.map(|(source, all)| all.iter().map(|each| edge(source, each)).collect_vec()).collect_vec();
+    if let (Some(game), Some(graph), Some(_)) = (&mut game, &graph, net.as_reference()) {
+        game::name_proper_ends(game, problem, graph, expanded.len());
+    }
 
     let explored = graph.iter().flat_map(|graph| graph.states().map(|state| graph.marking(state).clone()));
     let reached = outcomes.iter().flat_map(|outcome| &outcome.witnesses).filter_map(|witness| {

@@ -5,6 +5,7 @@ use petrace_model::{Condition, Net, NetMarking, Sum, TokenGame};
 use serde_json::{Value, json};
 
 use super::vocabulary::Vocabulary;
+use crate::graph::{Graph, StateId};
 use crate::problem::Problem;
 
 /// Nodes and arcs together. The rules of a larger net would make a page of many megabytes.
@@ -16,6 +17,7 @@ pub(super) fn rules(problem: &Problem, vocabulary: &mut Vocabulary) -> Option<Va
     let arcs = match net {
         Net::Pt(net) => net.connections().count(),
         Net::Coloured(net) => net.flows().count(),
+        Net::Reference(net) => net.arcs().count(),
     };
     if net.place_count() + net.transition_count() + arcs > LARGEST_NET_PLAYED {
         return None;
@@ -25,7 +27,8 @@ pub(super) fn rules(problem: &Problem, vocabulary: &mut Vocabulary) -> Option<Va
         net.transition_ids().for_each(|transition| _ = vocabulary.move_of(&transition.into()));
         net.transition_count()
     });
-    let proper_end = problem.proper_end.as_ref().map(|condition| when_dead(condition, vocabulary));
+    let proper_end = problem.proper_end.as_ref().filter(|_| net.as_reference().is_none());
+    let proper_end = proper_end.map(|condition| when_dead(condition, vocabulary));
     Some(json!({ "moves": moves, "properEnd": proper_end }))
 }
 
@@ -50,6 +53,15 @@ pub(super) fn listed_ends(
     };
     let ends = markings.filter(|marking| end.holds(net, marking) && net.is_deadlock(marking));
     Some(when_dead(&Condition::any(ends.map(exactly)), vocabulary))
+}
+
+/// The script cannot evaluate a condition on instances, so it is told which of the first states are proper ends.
+pub(super) fn name_proper_ends(rules: &mut Value, problem: &Problem, graph: &Graph, states: usize) {
+    let is_proper = |&state: &StateId| {
+        let holds = |end: &Condition| end.holds(&*problem.model.net, graph.marking(state));
+        graph.edges(state).is_some_and(<[_]>::is_empty) && problem.proper_end.as_ref().is_some_and(holds)
+    };
+    rules["properStates"] = graph.states().take(states).filter(is_proper).map(StateId::index).collect();
 }
 
 /// The condition, for a marking in which nothing is enabled.

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexSet;
 use petrace_formats::draw::initial_tokens;
 use petrace_formats::{Model, Node};
+use petrace_model::reference::Located;
 use petrace_model::{
     ColouredNet, Firing, Holding, Net, NetMarking, PlaceId, TokenGame, Tokens, Value as Colour,
 };
@@ -61,7 +62,13 @@ impl<'a> Vocabulary<'a> {
         if is_new {
             self.nodes.insert(Node::Transition(firing.transition));
             let (text, arcs) = (self.words.one_firing(firing), self.arcs(firing));
-            self.moves.push(json!({ "transition": firing.transition.index(), "text": text, "arcs": arcs }));
+            let mut rule = json!({ "transition": firing.transition.index(), "text": text, "arcs": arcs });
+            if let [_, partners @ ..] = &self.words.model.net.fired(firing)[..]
+                && !partners.is_empty()
+            {
+                rule["partners"] = partners.iter().map(|each| each.index()).collect();
+            }
+            self.moves.push(rule);
         }
         index.into()
     }
@@ -85,7 +92,7 @@ impl<'a> Vocabulary<'a> {
                     })
                     .collect()
             }
-            Net::Coloured(net) => {
+            Net::Coloured(_) | Net::Reference(_) => {
                 let transfers = net.transfers(firing).into_iter().flatten();
                 transfers
                     .map(|each| {
@@ -145,10 +152,14 @@ impl<'a> Vocabulary<'a> {
             table.insert(index.to_string(), words);
         }
         let cell = |(place, colour): &(PlaceId, Option<Colour>)| {
-            let shown = colour
-                .as_ref()
-                .map_or(Some("…".to_owned()), |colour| model.net.show_colour(*place, colour));
-            json!({ "place": place.index(), "colour": shown })
+            let shown = colour.as_ref().map_or(Some("…".to_owned()), |colour| model.net.show_colour(*place, colour));
+            let mut cell = json!({ "place": place.index(), "colour": shown });
+            if let Some((net, colour)) = model.net.as_reference().zip(colour.as_ref()) {
+                let Located { holder, referents, .. } = net.locate(colour);
+                let name = self.words.place_in_instance(*place);
+                cell["within"] = json!({ "instance": holder, "place": name, "referents": referents });
+            }
+            cell
         };
         data["places"] = places.into();
         data["transitions"] = transitions.into();

@@ -37,6 +37,9 @@ fn main() -> std::io::Result<()> {
     if "editor".contains(&filter) {
         editor::run();
     }
+    if "reference".contains(&filter) {
+        reference();
+    }
     if "scaling".contains(&filter) {
         scaling::run(&arguments)?;
     }
@@ -85,6 +88,13 @@ fn commands() -> std::io::Result<()> {
 fn peak_bytes_of_children() -> std::io::Result<u64> {
     let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
     Ok(getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as u64 * unit)
+}
+
+fn reference() {
+    const STATES: u32 = 183_041;
+    let net = Path::new("examples/messages.refnet");
+    let seconds = median_seconds(5, || count(net, &["-D", "buffers=7", "--jobs", "1"], &STATES.to_string()));
+    println!("examples/messages.refnet, 7 buffers, {STATES} states: {:.0} states/s", f64::from(STATES) / seconds);
 }
 
 fn median_seconds(runs: usize, mut run: impl FnMut()) -> f64 {

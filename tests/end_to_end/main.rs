@@ -23,6 +23,7 @@ mod long_races;
 mod outside;
 mod profiles;
 mod random_races;
+mod reference_nets;
 mod report;
 mod simulate;
 mod stores;

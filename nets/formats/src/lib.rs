@@ -12,6 +12,7 @@ mod model;
 mod pnml;
 mod properties;
 mod reader;
+mod reference;
 mod source;
 mod text_nets;
 pub mod write;

@@ -53,6 +53,9 @@ pub(super) fn run(console: &mut Console, arguments: &Arguments) -> Result<(), In
             "this net has data, such as functions and lists, which that format cannot express",
             "add --unfold, or draw it with --to dot or --to svg",
         ),
+        None if model.net.as_reference().is_some() => {
+            InputError::usage("a reference net can only be written as a picture", "write SVG or DOT")
+        }
         None => InputError::usage(
             "this net is coloured, and that format is for P/T nets",
             "add --unfold, or write PNML",

@@ -69,7 +69,7 @@ impl<'a> Session<'a> {
         })
     }
 
-    fn enabled(&self) -> impl Iterator<Item = Firing> {
+    pub fn enabled(&self) -> impl Iterator<Item = Firing> {
         self.net().transition_ids().flat_map(|each| self.net().firings(&self.marking, each, MOST_BINDINGS))
     }
 
@@ -120,7 +120,7 @@ impl<'a> Session<'a> {
         let mut walked = Ok(());
         while walked.is_ok() && self.done.steps.len() - first < steps {
             let enabled =
-                net.transition_ids().filter(|&each| net.is_enabled(&self.marking, each)).collect_vec();
+                net.transition_ids().filter(|&each| net.can_start(&self.marking, each)).collect_vec();
             let firings =
                 self.rng.choice(enabled).map(|each| net.firings(&self.marking, each, MOST_BINDINGS));
             let Some(firing) = firings.and_then(|firings| self.rng.choice(firings)) else { break };
