@@ -17,7 +17,8 @@ const MOST_FIRINGS_SEARCHED: usize = 100_000;
 pub(crate) fn step(model: &Model, firing: &Firing) -> Option<Step> {
     let step = |Participant { instance, transition, binding }, together| {
         let label = &model.names.transitions[transition];
-        let (id, name, changes, resets) = (label.id.clone(), label.shown().to_owned(), Vec::new(), Vec::new());
+        let (id, name, changes, resets) =
+            (label.id.clone(), label.shown().to_owned(), Vec::new(), Vec::new());
         Step::Fire { id, name, binding, times: 1, changes, resets, instance: Some(instance), together }
     };
     let mut all = model.net.as_reference()?.participants(firing).into_iter();
@@ -53,7 +54,9 @@ impl Player<'_> {
             for _ in 0..times {
                 let before = self.fired.len();
                 match saved {
-                    _ if before == MOST_STEPS => return Err(format!("the trace has over {MOST_STEPS} steps")),
+                    _ if before == MOST_STEPS => {
+                        return Err(format!("the trace has over {MOST_STEPS} steps"));
+                    }
                     Step::Fire { id, .. } => self.fire(id, saved)?,
                     Step::Block { steps, .. } => self.play(steps)?,
                 }
@@ -67,10 +70,15 @@ impl Player<'_> {
 
     fn fire(&mut self, id: &str, saved: &Step) -> Result<(), String> {
         let transition = self.model.names.transitions.position(|label| label.id == id);
-        let enabled = transition.into_iter().flat_map(|each| self.net.firings(&self.marking, each, MOST_FIRINGS_SEARCHED));
-        let firing = { enabled }.find(|firing| step(self.model, firing).is_some_and(|found| fits(saved, &found)));
+        let enabled = transition
+            .into_iter()
+            .flat_map(|each| self.net.firings(&self.marking, each, MOST_FIRINGS_SEARCHED));
+        let firing =
+            { enabled }.find(|firing| step(self.model, firing).is_some_and(|found| fits(saved, &found)));
         let firing = firing.filter(|firing| self.net.fire(&mut self.marking, firing).is_ok());
-        self.fired.push(firing.ok_or_else(|| format!("`{}` cannot fire at its point in the trace", saved.heading()))?);
+        self.fired.push(
+            firing.ok_or_else(|| format!("`{}` cannot fire at its point in the trace", saved.heading()))?,
+        );
         Ok(())
     }
 }
@@ -79,7 +87,9 @@ impl Player<'_> {
 fn fits(saved: &Step, found: &Step) -> bool {
     let (
         Step::Fire { id, instance, binding, together, .. },
-        Step::Fire { id: its_id, instance: its_instance, binding: its_binding, together: its_partners, .. },
+        Step::Fire {
+            id: its_id, instance: its_instance, binding: its_binding, together: its_partners, ..
+        },
     ) = (saved, found)
     else {
         return false;
@@ -88,5 +98,6 @@ fn fits(saved: &Step, found: &Step) -> bool {
     id == its_id
         && (instance.is_none() || instance == its_instance)
         && binding.iter().all(|value| its_binding.contains(value))
-        && (together.is_empty() || partners.all(|pair| pair.both().is_some_and(|(one, other)| fits(one, other))))
+        && (together.is_empty()
+            || partners.all(|pair| pair.both().is_some_and(|(one, other)| fits(one, other))))
 }

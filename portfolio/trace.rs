@@ -126,7 +126,10 @@ impl Step {
                 let times = if *times == 1 { String::new() } else { format!(", {times} times") };
                 let instance = instance.as_ref().map(|instance| format!("{instance}.")).unwrap_or_default();
                 let with = if together.is_empty() { "" } else { " with " };
-                format!("{instance}{name}{binding}{with}{}{times}", together.iter().map(Self::heading).join(", "))
+                format!(
+                    "{instance}{name}{binding}{with}{}{times}",
+                    together.iter().map(Self::heading).join(", ")
+                )
             }
             Self::Block { times: Some(times), .. } => format!("{times} times"),
             Self::Block { times: None, .. } => "as often as you like".to_owned(),

@@ -41,9 +41,12 @@ impl<'a> Words<'a> {
 
     /// The same without the template, in a reference net.
     pub fn place_in_instance(&self, place: PlaceId) -> &'a str {
-        let template = self.model.net.as_reference().map(|net| &net.templates[net.places[place].template].name);
+        let template =
+            self.model.net.as_reference().map(|net| &net.templates[net.places[place].template].name);
         let id = &self.model.names.places[place].id;
-        template.and_then(|template| id.strip_prefix(template)?.strip_prefix('.')).unwrap_or(self.place(place))
+        template
+            .and_then(|template| id.strip_prefix(template)?.strip_prefix('.'))
+            .unwrap_or(self.place(place))
     }
 
     /// The transition's name, with its id where the name is shared.

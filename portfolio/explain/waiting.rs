@@ -5,7 +5,10 @@
 
 use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
-use petrace_model::{ArcKind, ColouredMarking, ColouredNet, Holding, Net, PlaceId, ReferenceNet, TokenGame, Tokens, TransitionId};
+use petrace_model::{
+    ArcKind, ColouredMarking, ColouredNet, Holding, Net, PlaceId, ReferenceNet, TokenGame, Tokens,
+    TransitionId,
+};
 
 use crate::run_time_errors::{Account, marking_of};
 use crate::words::{Words, counted, listed};

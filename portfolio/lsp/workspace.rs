@@ -17,7 +17,8 @@ use super::project::{Project, Side, Texts, View};
 /// The pause in typing that starts a check.
 const DEBOUNCE: Duration = Duration::from_millis(150);
 /// Where a file of properties looks for its net, if that is not open.
-const NET_EXTENSIONS: [&str; 10] = ["net", "lola", "lna", "refnet", "rnw", "pnml", "tapn", "PNPRO", "pnpro", "xml"];
+const NET_EXTENSIONS: [&str; 10] =
+    ["net", "lola", "lna", "refnet", "rnw", "pnml", "tapn", "PNPRO", "pnpro", "xml"];
 const PROPERTY_EXTENSIONS: [&str; 2] = ["prop.lna", "props"];
 
 #[derive(Default)]

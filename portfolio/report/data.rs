@@ -58,7 +58,8 @@ pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
         json!([vocabulary.move_of(between.as_ref().unwrap_or(firing)).index(), target.index()])
     };
     let needed = expanded.iter().enumerate().filter(|_| drawn.is_some() || net.as_pt().is_none());
-    let edges = needed.map(|(source, all)| all.iter().map(|each| edge(source, each)).collect_vec()).collect_vec();
+    let edges =
+        needed.map(|(source, all)| all.iter().map(|each| edge(source, each)).collect_vec()).collect_vec();
     if let (Some(game), Some(graph), Some(_)) = (&mut game, &graph, net.as_reference()) {
         game::name_proper_ends(game, problem, graph, expanded.len());
     }

@@ -137,7 +137,9 @@ impl Writer<'_> {
     /// As in `all(Buffer, stored = 0)`, if the condition says that no instance is so, or that one is.
     fn quantified(&self, condition: &Condition) -> Option<String> {
         let (sum, relation, limit) = comparison(condition)?;
-        let ([(Observer::Instances(template, inner), 1)], [], []) = (&*sum.observers, &*sum.places, &*sum.colours) else {
+        let ([(Observer::Instances(template, inner), 1)], [], []) =
+            (&*sum.observers, &*sum.places, &*sum.colours)
+        else {
             return None;
         };
         match (relation, limit) {
@@ -181,10 +183,13 @@ impl Writer<'_> {
         let colours =
             sum.colours.iter().map(|(place, colour, factor)| (self.0.cell(*place, colour), *factor));
         let instances = sum.observers.iter().filter_map(|(observer, factor)| match observer {
-            Observer::Instances(template, inner) => Some((self.about("instances", *template, inner)?, *factor)),
+            Observer::Instances(template, inner) => {
+                Some((self.about("instances", *template, inner)?, *factor))
+            }
             _ => None,
         });
-        let terms = wholes.chain(colours).chain(instances).filter(|term| term.1.signum() == sign).take(MOST_LETTERS);
+        let terms =
+            wholes.chain(colours).chain(instances).filter(|term| term.1.signum() == sign).take(MOST_LETTERS);
         linear(terms.map(|(name, factor)| (name, i64::from(factor).abs())))
     }
 }

@@ -152,7 +152,9 @@ impl<'a> Vocabulary<'a> {
             table.insert(index.to_string(), words);
         }
         let cell = |(place, colour): &(PlaceId, Option<Colour>)| {
-            let shown = colour.as_ref().map_or(Some("…".to_owned()), |colour| model.net.show_colour(*place, colour));
+            let shown = colour
+                .as_ref()
+                .map_or(Some("…".to_owned()), |colour| model.net.show_colour(*place, colour));
             let mut cell = json!({ "place": place.index(), "colour": shown });
             if let Some((net, colour)) = model.net.as_reference().zip(colour.as_ref()) {
                 let Located { holder, referents, .. } = net.locate(colour);

@@ -105,9 +105,7 @@ impl Planner {
         };
         let unfolds = !features.has.contains(&NetFeature::Data) || !self.selection.iter().all(fires_data);
         let translates = |engine: &Engine| unfolds && engine.role == Role::Translator;
-        entries.retain(|entry| {
-            translates(&entry.engine) || self.is_selected(&entry.engine)
-        });
+        entries.retain(|entry| translates(&entry.engine) || self.is_selected(&entry.engine));
 
         let mut ensure = |wanted: &dyn Fn(&Engine) -> bool| {
             if !entries.iter().any(|entry| wanted(&entry.engine)) {

@@ -94,7 +94,10 @@ fn reference() {
     const STATES: u32 = 183_041;
     let net = Path::new("examples/messages.refnet");
     let seconds = median_seconds(5, || count(net, &["-D", "buffers=7", "--jobs", "1"], &STATES.to_string()));
-    println!("examples/messages.refnet, 7 buffers, {STATES} states: {:.0} states/s", f64::from(STATES) / seconds);
+    println!(
+        "examples/messages.refnet, 7 buffers, {STATES} states: {:.0} states/s",
+        f64::from(STATES) / seconds
+    );
 }
 
 fn median_seconds(runs: usize, mut run: impl FnMut()) -> f64 {

@@ -21,7 +21,10 @@ pub(super) fn by_name(session: &Session, text: &str) -> Result<Firing, Mistake> 
         && transitions.iter().all(|&each| net.transitions[each].uplink.is_some())
     {
         let help = "fire the transition that calls it: `show` lists each with its partners";
-        return Err(Mistake::new(format!("`{name}` has an uplink, so it fires only when it is called"), help));
+        return Err(Mistake::new(
+            format!("`{name}` has an uplink, so it fires only when it is called"),
+            help,
+        ));
     }
     let enabled =
         transitions.iter().flat_map(|&each| model.net.firings(session.marking(), each, MOST_BINDINGS));

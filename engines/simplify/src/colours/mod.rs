@@ -11,7 +11,8 @@ use petrace_model::{ColouredNet, Condition, Query, Sum, Undefined};
 
 pub use unfold_data::{Export, unfold_for_export};
 
-pub const ENGINES: &[Engine] = &[unfold::ENGINE, unfold_data::ENGINE, skeleton::ENGINE, reduce::ENGINE, reduce::with_data::ENGINE];
+pub const ENGINES: &[Engine] =
+    &[unfold::ENGINE, unfold_data::ENGINE, skeleton::ENGINE, reduce::ENGINE, reduce::with_data::ENGINE];
 
 fn coloured_net(task: &Task) -> Result<&ColouredNet, Stop> {
     task.net.as_coloured().ok_or_else(|| Stop::declined("it needs a coloured net"))

@@ -10,7 +10,9 @@ use crate::{Node, Point, Result, Source};
 const TYPE: &str = "RefNet";
 
 pub fn opens(source: &Source) -> bool {
-    let has = |element: Element, key| element.optional(key).is_ok_and(|value| value.is_some_and(|it| it.ends_with(TYPE)));
+    let has = |element: Element, key| {
+        element.optional(key).is_ok_and(|value| value.is_some_and(|it| it.ends_with(TYPE)))
+    };
     let mut cursor = Cursor::new(source);
     let Some(root) = cursor.root().ok().filter(|root| root.name == "pnml") else { return false };
     has(root, "xmlns") || cursor.find("net").is_ok_and(|net| net.is_some_and(|net| has(net, "type")))
@@ -27,17 +29,24 @@ pub fn sheets(source: &Source) -> Result<Vec<Sheet<'_>>> {
         }
         let [id, kind] = child.attributes(["id", "type"])?;
         if let Some(other) = kind.filter(|kind| !kind.ends_with(TYPE)) {
-            return Err(other.error(format!("this net is not of the type {TYPE}"), "export all nets as RefNet PNML"));
+            return Err(
+                other.error(format!("this net is not of the type {TYPE}"), "export all nets as RefNet PNML")
+            );
         }
         let (sheet, nodes, aliases, arcs) = Default::default();
         let mut net = Net { source, cursor: &mut cursor, sheet, nodes, aliases, arcs };
         net.page(child)?;
         // Only the first can go by the name of the file.
-        net.sheet.name = net.sheet.name.take().or(id.filter(|_| !sheets.is_empty()).map(|id| net.snippet(id)));
+        net.sheet.name =
+            net.sheet.name.take().or(id.filter(|_| !sheets.is_empty()).map(|id| net.snippet(id)));
         sheets.push(net.connected()?);
     }
     cursor.finish()?;
-    if sheets.is_empty() { Err(root.error("the file holds no net", "export the net again")) } else { Ok(sheets) }
+    if sheets.is_empty() {
+        Err(root.error("the file holds no net", "export the net again"))
+    } else {
+        Ok(sheets)
+    }
 }
 
 struct Net<'c, 's> {
@@ -72,7 +81,9 @@ impl<'s> Net<'_, 's> {
         while let Some(child) = self.cursor.child()? {
             match child.name {
                 "page" => self.page(child)?,
-                "toolspecific" if child.optional("tool")?.is_some_and(|tool| &*tool == "renew") => self.page(child)?,
+                "toolspecific" if child.optional("tool")?.is_some_and(|tool| &*tool == "renew") => {
+                    self.page(child)?
+                }
                 "name" if page.name == "net" => self.sheet.name = self.text(child)?,
                 "declaration" => {
                     let declaration = self.text(child)?;
@@ -91,9 +102,12 @@ impl<'s> Net<'_, 's> {
 
     fn node(&mut self, element: Element<'s>) -> Result<()> {
         let [id, original, referent] = element.attributes(["id", "semanticPlaceFigure", "ref"])?;
-        let (id, Labels { name, inscriptions, points, .. }) = (id.ok_or_else(|| element.lacks("id"))?, self.labels(element)?);
+        let (id, Labels { name, inscriptions, points, .. }) =
+            (id.ok_or_else(|| element.lacks("id"))?, self.labels(element)?);
         if self.nodes.contains_key(&*id) || self.aliases.contains_key(&*id) {
-            return Err(id.error(format!("the id `{}` is used twice", &*id), "give each node an id of its own"));
+            return Err(
+                id.error(format!("the id `{}` is used twice", &*id), "give each node an id of its own")
+            );
         }
         let label = Label { id: id.to_string(), name, position: Position(id.span.start) };
         let figure = Figure { label, centre: points.first().copied(), inscriptions };
@@ -125,7 +139,10 @@ impl<'s> Net<'_, 's> {
                     }
                     all.inscriptions.extend(guard);
                 }
-                ("transition", "uplink" | "downlink" | "create" | "action" | "expression" | "inscription" | "manual")
+                (
+                    "transition",
+                    "uplink" | "downlink" | "create" | "action" | "expression" | "inscription" | "manual",
+                )
                 | ("arc", "inscription" | "expression")
                 | ("place" | "VirtualPlace", "initialMarking" | "placeType" | "type" | "inscription") => {
                     all.inscriptions.extend(self.text(child)?);
@@ -139,7 +156,9 @@ impl<'s> Net<'_, 's> {
     fn resolve(&self, id: &Text) -> Result<Node> {
         let chain = std::iter::successors(Some(&**id), |&id| self.aliases.get(id).map(|alias| &*alias.0));
         let node = chain.take(self.aliases.len() + 1).find_map(|id| self.nodes.get(id).copied());
-        node.ok_or_else(|| id.error(format!("no place or transition has the id `{}`", &**id), "correct the id"))
+        node.ok_or_else(|| {
+            id.error(format!("no place or transition has the id `{}`", &**id), "correct the id")
+        })
     }
 
     fn connected(mut self) -> Result<Sheet<'s>> {
@@ -155,7 +174,11 @@ impl<'s> Net<'_, 's> {
             let (place, transition, ordinary) = match ends {
                 (Node::Place(place), Node::Transition(transition)) => (place, transition, Kind::Take),
                 (Node::Transition(transition), Node::Place(place)) => (place, transition, Kind::Put),
-                _ => return Err(arc.error("this arc does not join a place and a transition", "correct its ends")),
+                _ => {
+                    return Err(
+                        arc.error("this arc does not join a place and a transition", "correct its ends")
+                    );
+                }
             };
             if ordinary == Kind::Put {
                 bends.reverse();

@@ -6,7 +6,8 @@ use std::ops::ControlFlow;
 use index_vec::IndexVec;
 use itertools::Itertools;
 use petrace_model::reference::{
-    ChannelId, Expression, Fault, MOST_TEMPLATES, Place, ROOT_TEMPLATE, Stepper, Token, Transition, Type, Variable,
+    ChannelId, Expression, Fault, MOST_TEMPLATES, Place, ROOT_TEMPLATE, Stepper, Token, Transition, Type,
+    Variable,
 };
 use petrace_model::{
     HashMap, Label, Net, PlaceId, Position, ReferenceNet, TemplateId, Tokens, TransitionId, VariableId,
@@ -50,10 +51,33 @@ pub struct Template {
 
 impl<'r> Draft<'r> {
     pub fn new(reader: &'r Reader) -> Self {
-        let (model, errors, templates, places, transitions, channels, variables, declared, definitions, calls) =
-            Default::default();
+        let (
+            model,
+            errors,
+            templates,
+            places,
+            transitions,
+            channels,
+            variables,
+            declared,
+            definitions,
+            calls,
+        ) = Default::default();
         let transition = Transition::of(ROOT_TEMPLATE);
-        Self { reader, model, errors, templates, places, transitions, channels, transition, variables, declared, definitions, calls }
+        Self {
+            reader,
+            model,
+            errors,
+            templates,
+            places,
+            transitions,
+            channels,
+            transition,
+            variables,
+            declared,
+            definitions,
+            calls,
+        }
     }
 
     /// The template that is named at `part` of the snippet. It may be defined later.
@@ -65,9 +89,14 @@ impl<'r> Draft<'r> {
                 Err(error(format!("there are more than {MOST_TEMPLATES} nets"), "merge some".to_owned()))
             }
             None => {
-                let help = format!("write `net {name} {{ .. }}`; for a drawing, put {name}.rnw beside this file");
+                let help =
+                    format!("write `net {name} {{ .. }}`; for a drawing, put {name}.rnw beside this file");
                 let missing = Some(error(format!("there is no net `{name}`"), help));
-                Ok(self.templates.push(Template { name: name.to_owned(), missing, creator: self.transitions.next_idx() }))
+                Ok(self.templates.push(Template {
+                    name: name.to_owned(),
+                    missing,
+                    creator: self.transitions.next_idx(),
+                }))
             }
         }
     }
@@ -77,7 +106,11 @@ impl<'r> Draft<'r> {
         let template = self.template_named(name, snippet, part.clone())?;
         if self.templates[template].missing.take().is_none() {
             let message = format!("there is already a net `{name}`");
-            return Err(snippet.source.error(snippet.locate(part), message, "give each net a name of its own"));
+            return Err(snippet.source.error(
+                snippet.locate(part),
+                message,
+                "give each net a name of its own",
+            ));
         }
         self.declared.clear();
         self.transition.template = template;
@@ -95,7 +128,9 @@ impl<'r> Draft<'r> {
 
     pub fn variable(&mut self, name: &str) -> VariableId {
         *self.variables.entry_ref(name).or_insert_with(|| {
-            self.transition.variables.push(Variable { name: name.to_owned(), declared: self.declared.get(name).copied() })
+            self.transition
+                .variables
+                .push(Variable { name: name.to_owned(), declared: self.declared.get(name).copied() })
         })
     }
 
@@ -120,7 +155,8 @@ impl<'r> Draft<'r> {
 
     /// Goes on with a transition that was taken.
     pub fn resume(&mut self, transition: Transition) {
-        self.variables = transition.variables.iter_enumerated().map(|(id, each)| (each.name.clone(), id)).collect();
+        self.variables =
+            transition.variables.iter_enumerated().map(|(id, each)| (each.name.clone(), id)).collect();
         self.transition = transition;
     }
 
@@ -154,7 +190,8 @@ impl<'r> Draft<'r> {
         if model.title.is_some() {
             let channels = channels.into_iter().sorted_by_key(|each| each.1).map(|each| each.0).collect();
             let net = ReferenceNet::new(names, places, transitions, channels);
-            if let Some(fault @ Fault::Endless(transition)) = first_fault(&net).filter(|_| errors.is_empty()) {
+            if let Some(fault @ Fault::Endless(transition)) = first_fault(&net).filter(|_| errors.is_empty())
+            {
                 let Position(at) = model.names.transitions[transition].position;
                 let help = "make each round take a token, or end the chain with a guard";
                 errors.push(source.error(at..at, net.describe(fault), help));

@@ -32,9 +32,10 @@ impl Parser<'_, '_, '_> {
     fn binary(&mut self, loosest: usize) -> Result<Expression> {
         let (start, mut left) = (self.peek().start, self.unary()?);
         loop {
-            let mut all = (0..).zip(Operator::INFIX).skip(loosest).flat_map(|(level, operators)| {
-                operators.iter().map(move |&operator| (level, operator))
-            });
+            let mut all = (0..)
+                .zip(Operator::INFIX)
+                .skip(loosest)
+                .flat_map(|(level, operators)| operators.iter().map(move |&operator| (level, operator)));
             let Some((level, operator)) = all.find(|each| self.eat(each.1.symbol())) else { break };
             let right = self.binary(level + 1)?;
             left = self.folded(Expression::Apply(operator, vec![left, right]), start)?;
@@ -83,22 +84,41 @@ impl Parser<'_, '_, '_> {
             (_, "(") => return self.bracketed(),
             (_, "[") => {
                 let parts = self.list_in("[", "]")?;
-                let tuple = if parts.is_empty() { Expression::BLACK } else { Expression::Compound(Shape::Tuple, parts) };
+                let tuple = if parts.is_empty() {
+                    Expression::BLACK
+                } else {
+                    Expression::Compound(Shape::Tuple, parts)
+                };
                 return self.folded(tuple, first.start);
             }
             (_, "{") => return self.nested(Self::list),
             (_, "new") => return Err(self.java(first.start..self.ahead(1).span().end, "the constructor")),
-            (_, "'") => return Err(self.error(first.span(), "Java's characters are not supported", "write a string")),
+            (_, "'") => {
+                return Err(self.error(
+                    first.span(),
+                    "Java's characters are not supported",
+                    "write a string",
+                ));
+            }
             (_, "true" | "false") => Token::Boolean(first.text == "true"),
             (_, "null") => Token::Null,
-            (Class::Quoted, quoted) => Token::text(unescaped(&quoted[1..quoted.len() - 1]).ok_or_else(|| {
-                self.error(first.span(), "this string has a malformed escape", "write a backslash as `\\\\`")
-            })?),
+            (Class::Quoted, quoted) => {
+                Token::text(unescaped(&quoted[1..quoted.len() - 1]).ok_or_else(|| {
+                    self.error(
+                        first.span(),
+                        "this string has a malformed escape",
+                        "write a backslash as `\\\\`",
+                    )
+                })?)
+            }
             (Class::Word, name) => {
                 self.at += 1;
                 return Ok(if name == "this" { Expression::This } else { self.draft.meaning(name) });
             }
-            _ => return Err(self.unexpected("an expression", "those look like `x + 1`, `[x, \"a\"]` or `{head:tail}`")),
+            _ => {
+                return Err(self
+                    .unexpected("an expression", "those look like `x + 1`, `[x, \"a\"]` or `{head:tail}`"));
+            }
         };
         self.at += 1;
         Ok(Expression::Constant(constant))
@@ -106,7 +126,8 @@ impl Parser<'_, '_, '_> {
 
     fn bracketed(&mut self) -> Result<Expression> {
         let (opening, after) = (self.take(), self.ahead(2));
-        let opens_operand = matches!(after.class, Class::Word | Class::Number | Class::Quoted) || after.text == "(";
+        let opens_operand =
+            matches!(after.class, Class::Word | Class::Number | Class::Quoted) || after.text == "(";
         let is_cast = self.peek().class == Class::Word && self.ahead(1).text == ")" && opens_operand;
         if is_cast && !after.opens_line && after.text != "of" {
             return Err(self.java(opening.start..self.ahead(1).span().end, "the cast"));
@@ -118,7 +139,8 @@ impl Parser<'_, '_, '_> {
     /// `{}`, `{a, b}` or `{a, b : tail}`.
     fn list(&mut self) -> Result<Expression> {
         let (start, heads) = (self.take().start, self.until("}")?);
-        let mut list = if self.eat(":") { self.expression()? } else { Expression::Constant(Token::EmptyList) };
+        let mut list =
+            if self.eat(":") { self.expression()? } else { Expression::Constant(Token::EmptyList) };
         self.expect("}", BRACKETS)?;
         for head in heads.into_iter().rev() {
             list = self.folded(Expression::Compound(Shape::List, vec![head, list]), start)?;
@@ -176,7 +198,8 @@ impl Parser<'_, '_, '_> {
     }
 
     fn java(&self, span: Span, what: &str) -> Diagnostic {
-        let message = format!("{what} `{}` needs Java, and cannot be checked", &self.snippet.text[span.clone()]);
+        let message =
+            format!("{what} `{}` needs Java, and cannot be checked", &self.snippet.text[span.clone()]);
         self.error(span, message, WITHOUT_JAVA)
     }
 }

@@ -26,7 +26,12 @@ impl Kind {
         source.error(span, "this is a flexible arc, which cannot be checked", help)
     }
 
-    pub(super) fn arcs(self, place: PlaceId, token: Expression, weight: Tokens) -> impl Iterator<Item = InscribedArc> {
+    pub(super) fn arcs(
+        self,
+        place: PlaceId,
+        token: Expression,
+        weight: Tokens,
+    ) -> impl Iterator<Item = InscribedArc> {
         let kinds: &[ArcKind] = match self {
             Self::Take => &[ArcKind::Input],
             Self::Put => &[ArcKind::Output],
@@ -84,7 +89,10 @@ impl Parser<'_, '_, '_> {
                 }
                 while self.eat("=") {
                     let right = self.expression()?;
-                    self.draft.transition.equations.push((std::mem::replace(&mut left, right.clone()), right));
+                    self.draft
+                        .transition
+                        .equations
+                        .push((std::mem::replace(&mut left, right.clone()), right));
                 }
             }
         }
@@ -96,7 +104,11 @@ impl Parser<'_, '_, '_> {
         let link = if self.peek().text == "new" && self.ahead(1).class == Class::Word {
             let (_, name) = (self.take(), self.take());
             let Expression::Variable(variable) = target else {
-                return Err(self.error(start..self.end(), "a new instance needs a variable", "write `x:new Net`"));
+                return Err(self.error(
+                    start..self.end(),
+                    "a new instance needs a variable",
+                    "write `x:new Net`",
+                ));
             };
             let template = self.draft.template_named(name.text, self.snippet, name.span())?;
             self.draft.transition.creations.push((variable, template));
@@ -125,7 +137,8 @@ impl Parser<'_, '_, '_> {
         let token = self.expression()?;
         let at = self.snippet.locate(self.peek().span());
         if self.eat("@") {
-            let assumption = self.draft.reader.leave_out(Extension::Time, "a delay", self.snippet.source, at)?;
+            let assumption =
+                self.draft.reader.leave_out(Extension::Time, "a delay", self.snippet.source, at)?;
             self.draft.model.assumptions.push(assumption);
             self.expression()?;
         }
@@ -134,8 +147,11 @@ impl Parser<'_, '_, '_> {
 
     /// An initial token, or `None` for the place's type. That only helps Renew to reject a net.
     pub fn of_place(&mut self) -> Result<Option<Token>> {
-        let is_name = self.peek().class == Class::Word && !["true", "false", "null", "new"].contains(&self.peek().text);
-        let is_call = (1..).map(|distance| self.ahead(distance)).find(|each| each.class != Class::Word && each.text != ".");
+        let is_name =
+            self.peek().class == Class::Word && !["true", "false", "null", "new"].contains(&self.peek().text);
+        let is_call = (1..)
+            .map(|distance| self.ahead(distance))
+            .find(|each| each.class != Class::Word && each.text != ".");
         if is_name && is_call.is_some_and(|after| ["", ";", "["].contains(&after.text)) {
             return self.declared_type().map(|_| None);
         }

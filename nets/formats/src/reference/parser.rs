@@ -128,7 +128,9 @@ pub fn unescaped(text: &str) -> Option<Cow<'_, str>> {
                 let length = digits.take_while(|digit| (b'0'..=b'7').contains(digit)).count();
                 (u16::from_str_radix(&escape[..length], 8).ok()?, length)
             }
-            letter => (b"\x08\t\n\x0c\r\"'\\"[b"btnfr\"'\\".iter().position(|&each| each == letter)?].into(), 1),
+            letter => {
+                (b"\x08\t\n\x0c\r\"'\\"[b"btnfr\"'\\".iter().position(|&each| each == letter)?].into(), 1)
+            }
         };
         units.push(unit);
         rest = &escape[length..];

@@ -18,11 +18,16 @@ pub fn net(net: &ReferenceNet) -> Option<PtNet> {
 }
 
 fn transition(transition: &reference::Transition) -> Option<Transition> {
-    let bare = reference::Transition { arcs: transition.arcs.clone(), ..reference::Transition::of(transition.template) };
+    let bare = reference::Transition {
+        arcs: transition.arcs.clone(),
+        ..reference::Transition::of(transition.template)
+    };
     if bare != *transition || bare.arcs.iter().any(|arc| arc.token != Expression::BLACK) {
         return None;
     }
-    let merged = Transition::new(bare.arcs.iter().map(|arc| Connection::arc(arc.kind, arc.place, arc.weight)).collect());
+    let merged = Transition::new(
+        bare.arcs.iter().map(|arc| Connection::arc(arc.kind, arc.place, arc.weight)).collect(),
+    );
     // In Renew a token that is taken cannot also be tested.
     let apart = |arc: &Connection| {
         Some(Connection { read: if arc.read == 0 { 0 } else { arc.read.checked_add(arc.take)? }, ..*arc })

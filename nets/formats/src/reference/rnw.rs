@@ -26,11 +26,18 @@ pub fn sheets(source: &Source) -> Result<Vec<Sheet<'_>>> {
     let mut arcs = HashMap::default();
     for (id, Object { span, content, .. }) in drawn() {
         let Content::Arc { class, points, tips, ends } = content else { continue };
-        let owners = ends.map(|end| if let Content::Connector(owner) = objects[end?].content { owner } else { None });
+        let owners =
+            ends.map(|end| if let Content::Connector(owner) = objects[end?].content { owner } else { None });
         let (place, transition, leaves_place) = match owners.map(|owner| nodes.get(&owner?)) {
             [Some(&Node::Place(place)), Some(&Node::Transition(transition))] => (place, transition, true),
             [Some(&Node::Transition(transition)), Some(&Node::Place(place))] => (place, transition, false),
-            _ => return Err(source.error(span.clone(), "this arc does not join a place and a transition", REDRAW)),
+            _ => {
+                return Err(source.error(
+                    span.clone(),
+                    "this arc does not join a place and a transition",
+                    REDRAW,
+                ));
+            }
         };
         let kind = match (*class, tips) {
             ("DoubleArcConnection", _) => return Err(Kind::flexible(source, span.clone())),
@@ -41,8 +48,11 @@ pub fn sheets(source: &Source) -> Result<Vec<Sheet<'_>>> {
             (_, [_, at_end]) if *at_end == leaves_place => Kind::Take,
             _ => Kind::Put,
         };
-        let is_virtual = |&owner: &ObjectId| matches!(objects[owner].content, Content::Node { original: Some(_), .. });
-        let inner = points.get(1..points.len().saturating_sub(1)).filter(|_| !owners.iter().flatten().any(is_virtual));
+        let is_virtual =
+            |&owner: &ObjectId| matches!(objects[owner].content, Content::Node { original: Some(_), .. });
+        let inner = points
+            .get(1..points.len().saturating_sub(1))
+            .filter(|_| !owners.iter().flatten().any(is_virtual));
         let mut bends = inner.unwrap_or_default().to_vec();
         if !leaves_place {
             bends.reverse();
@@ -80,9 +90,15 @@ pub fn sheets(source: &Source) -> Result<Vec<Sheet<'_>>> {
 }
 
 /// Adds the places and transitions, and gives the one that each figure stands for, a virtual one included.
-fn nodes(source: &Source, objects: &IndexVec<ObjectId, Object>, sheet: &mut Sheet) -> Result<HashMap<ObjectId, Node>> {
+fn nodes(
+    source: &Source,
+    objects: &IndexVec<ObjectId, Object>,
+    sheet: &mut Sheet,
+) -> Result<HashMap<ObjectId, Node>> {
     let (mut nodes, mut ids, mut virtuals) = (HashMap::default(), HashSet::default(), Vec::new());
-    for (object, Object { span, number, content, .. }) in objects.iter_enumerated().filter(|each| each.1.is_drawn) {
+    for (object, Object { span, number, content, .. }) in
+        objects.iter_enumerated().filter(|each| each.1.is_drawn)
+    {
         let &Content::Node { is_place, centre, original } = content else { continue };
         if let Some(original) = original {
             virtuals.push((object, original));
@@ -108,7 +124,8 @@ fn nodes(source: &Source, objects: &IndexVec<ObjectId, Object>, sheet: &mut Shee
     for (object, original) in virtuals {
         let mut chain = std::iter::successors(Some(original), further).take(objects.len());
         let node = chain.find_map(|each| nodes.get(&each).copied());
-        let lost = || source.error(objects[object].span.clone(), "this virtual node has lost its original", REDRAW);
+        let lost =
+            || source.error(objects[object].span.clone(), "this virtual node has lost its original", REDRAW);
         nodes.insert(object, node.ok_or_else(lost)?);
     }
     Ok(nodes)

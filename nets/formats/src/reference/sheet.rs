@@ -74,8 +74,11 @@ impl System<'_> {
         while let Some((template, missing)) =
             self.draft.templates.iter().find_map(|each| Some((each, each.missing.as_ref()?)))
         {
-            let (name, position) = (template.name.clone(), self.draft.model.names.transitions[template.creator].position);
-            let mut files = ["rnw", "pnml"].into_iter().map(|extension| path.with_file_name(format!("{name}.{extension}")));
+            let (name, position) =
+                (template.name.clone(), self.draft.model.names.transitions[template.creator].position);
+            let mut files = ["rnw", "pnml"]
+                .into_iter()
+                .map(|extension| path.with_file_name(format!("{name}.{extension}")));
             let source = Source::read(&files.find(|file| file.is_file()).ok_or_else(|| missing.clone())?)?;
             let sheets = if source.is_xml() { pnml::refnet::sheets(&source)? } else { rnw::sheets(&source)? };
             for (at, sheet) in sheets.iter().enumerate() {
@@ -105,8 +108,9 @@ impl System<'_> {
             for inscription in &place.inscriptions {
                 match self.numbers.count(inscription) {
                     Some(count) => tokens.push((Token::Black, count)),
-                    None => Parser::new(inscription, &mut self.draft)
-                        .parts(|parser| parser.of_place().map(|token| tokens.extend(token.map(|token| (token, 1)))))?,
+                    None => Parser::new(inscription, &mut self.draft).parts(|parser| {
+                        parser.of_place().map(|token| tokens.extend(token.map(|token| (token, 1))))
+                    })?,
                 }
             }
             if !self.draft.add_place(label(place), tokens) {
@@ -114,7 +118,11 @@ impl System<'_> {
                 return Err(source.error(at..at, "this place has too many tokens", TOO_LARGE_HELP));
             }
         }
-        let arcs = sheet.arcs.iter().sorted_by_key(|arc| arc.kind == Kind::Clear).into_group_map_by(|arc| arc.transition);
+        let arcs = sheet
+            .arcs
+            .iter()
+            .sorted_by_key(|arc| arc.kind == Kind::Clear)
+            .into_group_map_by(|arc| arc.transition);
         for (id, transition) in sheet.transitions.iter_enumerated() {
             self.draft.take_transition();
             for inscription in &transition.inscriptions {
@@ -138,12 +146,18 @@ impl System<'_> {
                 let is_used = variables.iter().any(|variable| variable.name == parser.peek().text);
                 if is_used || parser.peek().class != Class::Word || parser.ahead(1).class != Class::End {
                     let message = "the array that a clear arc fills needs Java, and cannot be checked";
-                    return Err(parser.error(parser.peek().span(), message, "leave the arc without an inscription"));
+                    return Err(parser.error(
+                        parser.peek().span(),
+                        message,
+                        "leave the arc without an inscription",
+                    ));
                 }
             } else if let Some(weight) = self.numbers.count(inscription) {
                 parser.draft.add_arc(arc.kind, place, Expression::BLACK, weight);
             } else {
-                parser.parts(|parser| parser.token().map(|token| parser.draft.add_arc(arc.kind, place, token, 1)))?;
+                parser.parts(|parser| {
+                    parser.token().map(|token| parser.draft.add_arc(arc.kind, place, token, 1))
+                })?;
             }
         }
         Ok(())
@@ -153,7 +167,12 @@ impl System<'_> {
     fn draw(&mut self, sheet: &Sheet) {
         let (places, transitions) = (self.draft.places.len(), self.draft.transitions.len());
         let nodes = sheet.places.iter_enumerated().map(|(id, figure)| (Node::Place(id + places), figure));
-        let nodes = nodes.chain(sheet.transitions.iter_enumerated().map(|(id, figure)| (Node::Transition(id + transitions), figure)));
+        let nodes = nodes.chain(
+            sheet
+                .transitions
+                .iter_enumerated()
+                .map(|(id, figure)| (Node::Transition(id + transitions), figure)),
+        );
         let centres = nodes.filter_map(|(node, figure)| Some((node, figure.centre?))).collect_vec();
         let Some((top, bottom)) = centres.iter().map(|each| each.1.y).minmax().into_option() else { return };
         let shift = Point { x: 0.0, y: self.bottom.map_or(0.0, |above| above + BETWEEN_SHEETS - top) };
@@ -161,7 +180,8 @@ impl System<'_> {
         let drawing = &mut self.draft.model.drawing;
         drawing.centres.extend(centres.into_iter().map(|(node, centre)| (node, centre + shift)));
         for arc in sheet.arcs.iter().filter(|arc| !arc.bends.is_empty()) {
-            let (place, transition) = (Node::Place(arc.place + places), Node::Transition(arc.transition + transitions));
+            let (place, transition) =
+                (Node::Place(arc.place + places), Node::Transition(arc.transition + transitions));
             let bends = arc.bends.iter().map(|&bend| bend + shift);
             if matches!(arc.kind, Kind::Put | Kind::Reserve) {
                 drawing.bends.insert((transition, place), bends.clone().rev().collect());

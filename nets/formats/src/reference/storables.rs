@@ -28,12 +28,25 @@ pub struct Object<'s> {
 
 pub enum Content<'s> {
     /// A virtual one has an `original`.
-    Node { is_place: bool, centre: Point, original: Option<ObjectId> },
+    Node {
+        is_place: bool,
+        centre: Point,
+        original: Option<ObjectId>,
+    },
     /// The ends are connectors.
-    Arc { class: &'s str, points: Vec<Point>, tips: [bool; 2], ends: [Option<ObjectId>; 2] },
+    Arc {
+        class: &'s str,
+        points: Vec<Point>,
+        tips: [bool; 2],
+        ends: [Option<ObjectId>; 2],
+    },
     Connector(Option<ObjectId>),
     /// Its role is 0 for a label, 1 for an inscription, 2 for a name, 3 for a special inscription, 4 for a comment.
-    Text { text: Snippet<'s>, parent: Option<ObjectId>, role: i64 },
+    Text {
+        text: Snippet<'s>,
+        parent: Option<ObjectId>,
+        role: i64,
+    },
     Declaration(Snippet<'s>),
     Decoration,
 }
@@ -133,9 +146,16 @@ impl<'s> Stream<'s> {
                 known if known < self.objects.len() => Ok(Some(ObjectId::new(known))),
                 _ => Err(self.source.error(span.start..self.end, "there is no such object", SAVE_AGAIN)),
             },
-            _ if self.depth == MAX_DEPTH => Err(self.source.error(span, "objects nest too deeply", SAVE_AGAIN)),
+            _ if self.depth == MAX_DEPTH => {
+                Err(self.source.error(span, "objects nest too deeply", SAVE_AGAIN))
+            }
             class if class.starts_with(char::is_alphabetic) => {
-                let id = self.objects.push(Object { span, number: None, is_drawn: false, content: Content::Decoration });
+                let id = self.objects.push(Object {
+                    span,
+                    number: None,
+                    is_drawn: false,
+                    content: Content::Decoration,
+                });
                 self.depth += 1;
                 self.objects[id].content = self.fields(class, id)?;
                 self.depth -= 1;
@@ -152,25 +172,40 @@ impl<'s> Stream<'s> {
 
     fn fields(&mut self, class: &'s str, id: ObjectId) -> Result<Content<'s>> {
         let (package, name) = class.rsplit_once('.').unwrap_or_default();
-        let is_own = matches!(package, "de.renew.gui" | "de.renew.netcomponents") || package.starts_with("CH.ifa.draw.");
+        let is_own = matches!(package, "de.renew.gui" | "de.renew.netcomponents")
+            || package.starts_with("CH.ifa.draw.");
         match if is_own { name } else { "" } {
             "PlaceFigure" | "VirtualPlaceFigure" | "TransitionFigure" | "VirtualTransitionFigure" => {
                 let (is_place, centre) = (name.ends_with("PlaceFigure"), self.shape(id)?);
                 self.object_since(if is_place { 3 } else { 4 })?;
-                let original = if name.starts_with("Virtual") { Some(self.object()?.unwrap_or(id)) } else { None };
+                let original =
+                    if name.starts_with("Virtual") { Some(self.object()?.unwrap_or(id)) } else { None };
                 return Ok(Content::Node { is_place, centre, original });
             }
             "ArcConnection" | "InhibitorConnection" | "HollowDoubleArcConnection" | "DoubleArcConnection" => {
                 let (points, tips) = self.line(id)?;
-                return Ok(Content::Arc { class: name, points, tips, ends: [self.object()?, self.object()?] });
+                return Ok(Content::Arc {
+                    class: name,
+                    points,
+                    tips,
+                    ends: [self.object()?, self.object()?],
+                });
             }
             "CPNTextFigure" | "DeclarationFigure" => {
                 let ((text, parent), role) = (self.caption(id)?, self.number()?);
                 let is_declaration = name == "DeclarationFigure";
-                return Ok(if is_declaration { Content::Declaration(text) } else { Content::Text { text, parent, role } });
+                return Ok(if is_declaration {
+                    Content::Declaration(text)
+                } else {
+                    Content::Text { text, parent, role }
+                });
             }
-            "ChopBoxConnector" | "ChopEllipseConnector" | "ChopPolygonConnector" | "ChopRoundRectangleConnector"
-            | "ChopPieConnector" | "ShortestDistanceConnector" => return self.object().map(Content::Connector),
+            "ChopBoxConnector"
+            | "ChopEllipseConnector"
+            | "ChopPolygonConnector"
+            | "ChopRoundRectangleConnector"
+            | "ChopPieConnector"
+            | "ShortestDistanceConnector" => return self.object().map(Content::Connector),
             "CPNDrawing" => self.members().and_then(|()| self.object_since(2))?,
             "GroupFigure" => self.members()?,
             "NetComponentFigure" if self.version > 9 => self.attributes(id).and_then(|()| self.members())?,
@@ -190,7 +225,8 @@ impl<'s> Stream<'s> {
             "OffsetLocator" => _ = self.skip_numbers(2).and_then(|()| self.object())?,
             "RelativeLocator" => self.skip_numbers(2)?,
             _ => {
-                let help = "it belongs to a plug-in, and might change the meaning: remove it from the drawing";
+                let help =
+                    "it belongs to a plug-in, and might change the meaning: remove it from the drawing";
                 let message = format!("figures of the class `{class}` are not supported");
                 return Err(self.source.error(self.objects[id].span.clone(), message, help));
             }
@@ -199,7 +235,10 @@ impl<'s> Stream<'s> {
     }
 
     fn members(&mut self) -> Result<()> {
-        self.list(Self::object)?.into_iter().flatten().for_each(|member| self.objects[member].is_drawn = true);
+        self.list(Self::object)?
+            .into_iter()
+            .flatten()
+            .for_each(|member| self.objects[member].is_drawn = true);
         Ok(())
     }
 

@@ -17,8 +17,26 @@ const MOST_ERRORS: usize = 100;
 const MOST_ROUNDS: u64 = 10_000;
 
 pub const KEYWORDS: &[&str] = &[
-    "refnet", "param", "net", "place", "transition", "take", "put", "reserve", "test", "inhibit", "clear", "repeat",
-    "of", "guard", "manual", "new", "this", "true", "false", "null",
+    "refnet",
+    "param",
+    "net",
+    "place",
+    "transition",
+    "take",
+    "put",
+    "reserve",
+    "test",
+    "inhibit",
+    "clear",
+    "repeat",
+    "of",
+    "guard",
+    "manual",
+    "new",
+    "this",
+    "true",
+    "false",
+    "null",
 ];
 
 pub fn opens(source: &Source) -> bool {
@@ -28,14 +46,16 @@ pub fn opens(source: &Source) -> bool {
 }
 
 pub fn spell(word: &str) -> Option<String> {
-    let is_name = word.chars().all(is_word_character) && word.starts_with(|first: char| !first.is_ascii_digit());
+    let is_name =
+        word.chars().all(is_word_character) && word.starts_with(|first: char| !first.is_ascii_digit());
     is_name.then(|| word.to_owned())
 }
 
 pub fn read(source: &Source, reader: &Reader) -> Recovered<Model> {
     let (snippet, mut draft) = (Snippet::verbatim(source, 0..source.text().len()), Draft::new(reader));
     let (places, transitions, parameters) = Default::default();
-    let mut file = File { parser: Parser::of_text_form(&snippet, &mut draft), places, transitions, parameters };
+    let mut file =
+        File { parser: Parser::of_text_form(&snippet, &mut draft), places, transitions, parameters };
     if let Err(error) = file.whole() {
         file.parser.draft.errors.push(error);
     }
@@ -73,7 +93,11 @@ impl<'t> File<'t, '_, '_> {
             first => Err(this.stray(first, "`param` or `net`")),
         })?;
         if self.parser.draft.templates.is_empty() {
-            return Err(self.parser.error(version.span(), "the file holds no net", "write `net Name { .. }`"));
+            return Err(self.parser.error(
+                version.span(),
+                "the file holds no net",
+                "write `net Name { .. }`",
+            ));
         }
         self.check_calls()
     }
@@ -109,7 +133,9 @@ impl<'t> File<'t, '_, '_> {
         read(self)?;
         match self.parser.following() {
             "" | ";" | "}" => Ok(()),
-            _ => Err(self.parser.unexpected("the end of the statement", "put `;` or a line end between statements")),
+            _ => Err(self
+                .parser
+                .unexpected("the end of the statement", "put `;` or a line end between statements")),
         }
     }
 
@@ -120,12 +146,17 @@ impl<'t> File<'t, '_, '_> {
     }
 
     fn stray(&self, found: Lexeme, expected: &str) -> Diagnostic {
-        let help = suggest(found.text, KEYWORDS.iter().copied(), "nets hold places and transitions, each in braces");
+        let help =
+            suggest(found.text, KEYWORDS.iter().copied(), "nets hold places and transitions, each in braces");
         self.parser.error(found.span(), format!("expected {expected}, found `{}`", found.text), help)
     }
 
     fn twice(&self, name: Lexeme, kind: &str) -> Diagnostic {
-        self.parser.error(name.span(), format!("there is already a {kind} `{}`", name.text), "choose another name")
+        self.parser.error(
+            name.span(),
+            format!("there is already a {kind} `{}`", name.text),
+            "choose another name",
+        )
     }
 
     fn parameter(&mut self) -> Result<()> {
@@ -177,7 +208,9 @@ impl<'t> File<'t, '_, '_> {
         let constants = tokens.iter().flatten().filter_map(constant).collect_vec();
         let (count, fits) = (constants.len(), self.parser.draft.add_place(label(name), constants));
         let (message, help) = match tokens?.len() {
-            all if all > count => ("an initial token must be a constant", "only a transition can make an instance"),
+            all if all > count => {
+                ("an initial token must be a constant", "only a transition can make an instance")
+            }
             _ if !fits => ("these are too many tokens", TOO_LARGE_HELP),
             _ => return Ok(()),
         };
@@ -201,7 +234,8 @@ impl<'t> File<'t, '_, '_> {
                         tokens.extend((low..=high).map(|each| (Expression::Constant(Token::Int(each)), 1)));
                     }
                     _ => {
-                        let help = format!("it runs between two constant integers, and has at most {MOST_ROUNDS}");
+                        let help =
+                            format!("it runs between two constant integers, and has at most {MOST_ROUNDS}");
                         return Err(self.parser.error(start..self.parser.end(), "this is no range", help));
                     }
                 }
@@ -240,7 +274,8 @@ impl<'t> File<'t, '_, '_> {
             _ => this.inscription(),
         });
         let transition = &self.parser.draft.transition;
-        let unknown = unbound(transition).filter(|_| outcome.is_ok() && self.parser.draft.errors.len() == errors);
+        let unknown =
+            unbound(transition).filter(|_| outcome.is_ok() && self.parser.draft.errors.len() == errors);
         let unknown = unknown.map(|variable| transition.variables[variable].name.clone());
         self.parser.draft.add_transition(label(name));
         if let Some(unknown) = unknown {
@@ -295,7 +330,8 @@ impl<'t> File<'t, '_, '_> {
             "clear" => Kind::Clear,
             _ => return self.parser.of_transition(),
         };
-        let (_, name) = (self.parser.take(), self.parser.word("a place", "write `take idle`, or `put stored: x`")?);
+        let (_, name) =
+            (self.parser.take(), self.parser.word("a place", "write `take idle`, or `put stored: x`")?);
         let place = *self.places.get(name.text).ok_or_else(|| {
             let help = suggest(name.text, self.places.keys().copied(), "declare it above, with `place`");
             self.parser.error(name.span(), format!("this net has no place `{}`", name.text), help)

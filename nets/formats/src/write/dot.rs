@@ -20,7 +20,8 @@ pub fn write(model: &Model) -> String {
                 )
             }
             Node::Transition(transition) => {
-                let links = model.net.as_reference().map(|net| net.transition_inscriptions(transition).join("; "));
+                let links =
+                    model.net.as_reference().map(|net| net.transition_inscriptions(transition).join("; "));
                 let guard = Inscriptions::guard_of(model, transition).or(links);
                 let guard = guard.map(|guard| format!(", xlabel={}", quoted(&guard))).unwrap_or_default();
                 format!("shape=box, label={}{guard}", quoted(name))

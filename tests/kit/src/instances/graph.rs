@@ -43,9 +43,12 @@ impl InstanceGraph {
         let mut graph = Self { places: net.places.len(), states, edges: Vec::new(), has_garbage: false };
         while let Some(state) = &graph.states.get(graph.edges.len()).cloned() {
             let (interpreter, mut edges) = (Interpreter { net, state }, Vec::new());
-            for firing in (0..state.len()).map(|each| interpreter.firings(each)).collect::<Option<Vec<_>>>()?.concat() {
+            for firing in
+                (0..state.len()).map(|each| interpreter.firings(each)).collect::<Option<Vec<_>>>()?.concat()
+            {
                 let next = interpreter.after(&firing);
-                let kept = if garbage == Garbage::Kept { (0..next.len()).collect() } else { survivors(net, &next)? };
+                let kept =
+                    if garbage == Garbage::Kept { (0..next.len()).collect() } else { survivors(net, &next)? };
                 if kept.len() > MOST_INSTANCES || graph.states.len() > most_states {
                     return None;
                 }
@@ -54,7 +57,10 @@ impl InstanceGraph {
                     graph.states.push(next.clone());
                     graph.states.len() - 1
                 });
-                edges.push(Edge { participants: firing.parts.iter().map(|part| (part.0, part.1)).collect(), target });
+                edges.push(Edge {
+                    participants: firing.parts.iter().map(|part| (part.0, part.1)).collect(),
+                    target,
+                });
             }
             graph.edges.push(edges);
         }
@@ -83,13 +89,16 @@ impl InstanceGraph {
             Condition::at_least(Sum::of([PlaceId::new(self.places + atoms.len() - 1)]), 1)
         });
         let plain = match plain {
-            Query::Bound(sum) => return Verdict::number(states().map(|at| self.value(&sum, at, None)).max().unwrap_or(0)),
+            Query::Bound(sum) => {
+                return Verdict::number(states().map(|at| self.value(&sum, at, None)).max().unwrap_or(0));
+            }
             Query::Count(Measure::MaxTokensInPlace) => {
                 let counts = self.states.iter().flatten().flat_map(|instance| instance.tokens.values());
                 return Verdict::number(counts.copied().max().unwrap_or(0));
             }
             Query::Ltl(formula, all) => {
-                let of_edges = |each: Fairness| Fairness { transitions: all_edges(&each.transitions), ..each };
+                let of_edges =
+                    |each: Fairness| Fairness { transitions: all_edges(&each.transitions), ..each };
                 Query::Ltl(formula, all.into_iter().map(of_edges).collect())
             }
             Query::QuasiLive(groups) => Query::QuasiLive(groups.iter().map(all_edges).collect()),
@@ -97,11 +106,15 @@ impl InstanceGraph {
             other => other,
         };
         let marking = |state| {
-            let totals = (0..self.places).map(|place| self.value(&Sum::of([place.into()]), state, None) as u64);
+            let totals =
+                (0..self.places).map(|place| self.value(&Sum::of([place.into()]), state, None) as u64);
             totals.chain(atoms.iter().map(|atom| self.holds(atom, state, None).into())).collect()
         };
         let mut ids = (0..).map(TransitionId::new);
-        let edges = self.edges.iter().map(|all| all.iter().zip(ids.by_ref()).map(|(edge, id)| (id, edge.target)).collect());
+        let edges = self
+            .edges
+            .iter()
+            .map(|all| all.iter().zip(ids.by_ref()).map(|(edge, id)| (id, edge.target)).collect());
         Reference { edges: edges.collect(), markings: states().map(marking).collect() }.verdict(&plain)
     }
 
@@ -123,7 +136,9 @@ impl InstanceGraph {
     fn value(&self, sum: &Sum, state: usize, only: Option<usize>) -> i128 {
         let mut total = 0;
         for (id, instance) in self.states[state].iter().enumerate() {
-            for ((place, token), &count) in instance.tokens.iter().filter(|_| only.is_none() || only == Some(id)) {
+            for ((place, token), &count) in
+                instance.tokens.iter().filter(|_| only.is_none() || only == Some(id))
+            {
                 total += sum.weight(*place, &token.to_value()) * i128::from(count);
             }
             for (observer, factor) in &sum.observers {
@@ -146,9 +161,11 @@ fn survivors(net: &ReferenceNet, state: &State) -> Option<Vec<usize>> {
         set
     };
     let waits = |instance: &Instance| {
-        let callers = net.transitions.iter().filter(|each| each.uplink.is_none() && !each.downlinks.is_empty());
+        let callers =
+            net.transitions.iter().filter(|each| each.uplink.is_none() && !each.downlinks.is_empty());
         callers.filter(|each| each.template == instance.template).any(|transition| {
-            let mut needs = transition.arcs.iter().filter(|arc| matches!(arc.kind, ArcKind::Input | ArcKind::Read));
+            let mut needs =
+                transition.arcs.iter().filter(|arc| matches!(arc.kind, ArcKind::Input | ArcKind::Read));
             needs.all(|arc| instance.tokens.keys().any(|key| key.0 == arc.place))
         })
     };
@@ -172,9 +189,13 @@ fn survivors(net: &ReferenceNet, state: &State) -> Option<Vec<usize>> {
 fn least_renumbering(state: &State, kept: &[usize]) -> State {
     let renumbered = |others: Vec<&usize>| {
         let order = [&0].into_iter().chain(others).copied().collect_vec();
-        let rename = |old: InstanceId| InstanceId::new(order.iter().position(|&each| each == old.index()).expect("kept"));
-        let token = |((place, token), count): (&(PlaceId, Token), &u64)| ((*place, token.renamed(&rename)), *count);
-        let instance = |&old: &usize| Instance { tokens: state[old].tokens.iter().map(token).collect(), ..state[old] };
+        let rename = |old: InstanceId| {
+            InstanceId::new(order.iter().position(|&each| each == old.index()).expect("kept"))
+        };
+        let token =
+            |((place, token), count): (&(PlaceId, Token), &u64)| ((*place, token.renamed(&rename)), *count);
+        let instance =
+            |&old: &usize| Instance { tokens: state[old].tokens.iter().map(token).collect(), ..state[old] };
         order.iter().map(instance).collect()
     };
     kept[1..].iter().permutations(kept.len() - 1).map(renumbered).min().expect("one order at least")

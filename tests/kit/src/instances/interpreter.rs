@@ -44,7 +44,8 @@ impl Instance {
 
 fn fresh(net: &ReferenceNet, template: TemplateId) -> Instance {
     let own = net.places.iter_enumerated().filter(|each| each.1.template == template);
-    let tokens = own.flat_map(|(id, place)| place.initial.iter().map(move |each| ((id, each.0.clone()), each.1)));
+    let tokens =
+        own.flat_map(|(id, place)| place.initial.iter().map(move |each| ((id, each.0.clone()), each.1)));
     Instance { template, tokens: tokens.collect() }
 }
 
@@ -58,7 +59,8 @@ fn reference(instance: usize) -> Token {
 
 /// `None` while one of its variables has no value.
 fn value(expression: &Expression, this: usize, values: &[Token]) -> Option<Token> {
-    let all = |parts: &[Expression]| parts.iter().map(|part| value(part, this, values)).collect::<Option<Vec<_>>>();
+    let all =
+        |parts: &[Expression]| parts.iter().map(|part| value(part, this, values)).collect::<Option<Vec<_>>>();
     Some(match expression {
         Expression::Constant(token) => token.clone(),
         Expression::Variable(variable) => values.get(variable.index())?.clone(),
@@ -85,7 +87,8 @@ impl Interpreter<'_> {
         let spontaneous = self.net.transitions.iter_enumerated().filter(|(_, transition)| {
             transition.template == self.state[instance].template && transition.uplink.is_none()
         });
-        let all = spontaneous.flat_map(|(id, _)| self.joined(&Firing::default(), instance, id, &[])).collect_vec();
+        let all =
+            spontaneous.flat_map(|(id, _)| self.joined(&Firing::default(), instance, id, &[])).collect_vec();
         let is_modest = all.iter().all(|firing| firing.created.len() <= MOST_CREATED);
         is_modest.then(|| all.into_iter().filter(|firing| self.is_enabled(firing)).collect())
     }
@@ -106,7 +109,10 @@ impl Interpreter<'_> {
                 None if declaration.declared == Some(Type::Int) => (0..NUMBERS).map(Token::Int).collect(),
                 None => (0..self.state.len() + MOST_CREATED).map(reference).collect(),
             };
-            let longer = bindings.iter().cartesian_product(range).map(|(so_far, last)| [&so_far[..], &[last]].concat());
+            let longer = bindings
+                .iter()
+                .cartesian_product(range)
+                .map(|(so_far, last)| [&so_far[..], &[last]].concat());
             bindings = longer.filter(|values| self.may_fit(transition, this, values, arguments)).collect();
         }
         bindings.retain(|values| self.may_fit(transition, this, values, arguments));
@@ -118,15 +124,22 @@ impl Interpreter<'_> {
             alone.parts.push((this, id, values.clone()));
             let mut firings = vec![alone];
             for (target, link) in &transition.downlinks {
-                let Some(Token::Instance(target)) = value(target, this, &values) else { panic!("no instance") };
-                let arguments = link.arguments.iter().flat_map(|each| value(each, this, &values)).collect_vec();
+                let Some(Token::Instance(target)) = value(target, this, &values) else {
+                    panic!("no instance")
+                };
+                let arguments =
+                    link.arguments.iter().flat_map(|each| value(each, this, &values)).collect_vec();
                 let answers = |firing: &Firing| {
-                    let mut templates = self.state.iter().map(|each| each.template).chain(firing.created.clone());
+                    let mut templates =
+                        self.state.iter().map(|each| each.template).chain(firing.created.clone());
                     let template = templates.nth(target.index());
                     let partners = self.net.transitions.iter_enumerated().filter(|(_, partner)| {
-                        Some(partner.template) == template && partner.uplink.iter().any(|up| up.channel == link.channel)
+                        Some(partner.template) == template
+                            && partner.uplink.iter().any(|up| up.channel == link.channel)
                     });
-                    partners.flat_map(|(id, _)| self.joined(firing, target.index(), id, &arguments)).collect_vec()
+                    partners
+                        .flat_map(|(id, _)| self.joined(firing, target.index(), id, &arguments))
+                        .collect_vec()
                 };
                 firings = firings.iter().flat_map(answers).collect();
             }
@@ -140,16 +153,23 @@ impl Interpreter<'_> {
         let value = |expression| value(expression, this, values);
         let parameters = transition.uplink.iter().flat_map(|link| &link.arguments);
         let needs = transition.arcs.iter().filter(|arc| matches!(arc.kind, ArcKind::Input | ArcKind::Read));
-        parameters.zip_eq(arguments).all(|(parameter, given)| value(parameter).is_none_or(|own| own == *given))
-            && transition.equations.iter().all(|(left, right)| value(left).zip(value(right)).is_none_or(|it| it.0 == it.1))
-            && { needs }.all(|arc| value(&arc.token).is_none_or(|token| self.count(this, arc.place, &token) > 0))
+        parameters
+            .zip_eq(arguments)
+            .all(|(parameter, given)| value(parameter).is_none_or(|own| own == *given))
+            && transition
+                .equations
+                .iter()
+                .all(|(left, right)| value(left).zip(value(right)).is_none_or(|it| it.0 == it.1))
+            && { needs }
+                .all(|arc| value(&arc.token).is_none_or(|token| self.count(this, arc.place, &token) > 0))
     }
 
     /// The arcs of one kind: an instance, a place, a token and a weight.
     fn arcs(&self, firing: &Firing, kind: ArcKind) -> Vec<((usize, PlaceId, Token), Tokens)> {
         let of_part = |(this, transition, values): &(usize, TransitionId, Vec<Token>)| {
             let arcs = self.net.transitions[*transition].arcs.iter().filter(|arc| arc.kind == kind);
-            arcs.map(|arc| ((*this, arc.place, value(&arc.token, *this, values).expect("bound")), arc.weight)).collect_vec()
+            arcs.map(|arc| ((*this, arc.place, value(&arc.token, *this, values).expect("bound")), arc.weight))
+                .collect_vec()
         };
         firing.parts.iter().flat_map(of_part).collect()
     }

@@ -4,7 +4,8 @@ use fastrand::Rng;
 use index_vec::IndexVec;
 use itertools::Itertools;
 use petrace_model::reference::{
-    ChannelId, Expression, InscribedArc, Link, Operator, Place, ROOT_TEMPLATE, Shape, Token, Transition, Type, Variable,
+    ChannelId, Expression, InscribedArc, Link, Operator, Place, ROOT_TEMPLATE, Shape, Token, Transition,
+    Type, Variable,
 };
 use petrace_model::{ArcKind, Condition, Observer, PlaceId, Query, QueryKind, ReferenceNet, Sum, TemplateId};
 
@@ -50,7 +51,9 @@ fn system(rng: &mut Rng) -> ReferenceNet {
         for (position, sort) in PLACES.into_iter().enumerate() {
             let initial = match sort {
                 Sort::Black if position == 0 => vec![(Token::Black, 1 + u64::from(rng.u8(..4) == 0))],
-                Sort::Number => (0..NUMBERS).filter(|_| rng.u8(..3) == 0).map(|each| (Token::Int(each), 1)).collect(),
+                Sort::Number => {
+                    (0..NUMBERS).filter(|_| rng.u8(..3) == 0).map(|each| (Token::Int(each), 1)).collect()
+                }
                 _ => Vec::new(),
             };
             places.push(Place { template, initial });
@@ -58,7 +61,11 @@ fn system(rng: &mut Rng) -> ReferenceNet {
         for position in 0..rng.usize(3..=5) {
             let transition = Transition::of(template);
             let draft = Draft { rng, signatures: &signatures, templates: templates.len(), transition };
-            transitions.push(if template == ROOT_TEMPLATE && position == 0 { draft.founder() } else { draft.any() });
+            transitions.push(if template == ROOT_TEMPLATE && position == 0 {
+                draft.founder()
+            } else {
+                draft.any()
+            });
         }
     }
     ReferenceNet::new(templates, places, transitions, (0..CHANNELS).map(|each| format!("c{each}")).collect())
@@ -86,10 +93,12 @@ impl Draft<'_> {
         let is_called = self.rng.u8(..4) < if self.transition.template == ROOT_TEMPLATE { 1 } else { 3 };
         let channel = is_called.then(|| self.rng.usize(..CHANNELS));
         let signature = channel.map_or(&[][..], |channel| &self.signatures[channel]);
-        let received = signature.iter().map(|&(sort, is_given)| is_given.then(|| self.pattern(sort))).collect_vec();
+        let received =
+            signature.iter().map(|&(sort, is_given)| is_given.then(|| self.pattern(sort))).collect_vec();
         let mut taken = 0;
         for _ in 0..self.rng.usize(usize::from(!is_called)..=2) {
-            let (place, kind) = (self.place(), if self.rng.u8(..3) == 0 { ArcKind::Read } else { ArcKind::Input });
+            let (place, kind) =
+                (self.place(), if self.rng.u8(..3) == 0 { ArcKind::Read } else { ArcKind::Input });
             let token = self.pattern(PLACES[place]);
             self.arc(kind, place, token);
             taken += usize::from(kind == ArcKind::Input);
@@ -103,7 +112,10 @@ impl Draft<'_> {
         for _ in 0..taken + usize::from(self.rng.u8(..6) == 0) {
             self.valued_arc(ArcKind::Output);
         }
-        let arguments = received.into_iter().zip(signature).map(|(given, each)| given.unwrap_or_else(|| self.value(each.0)));
+        let arguments = received
+            .into_iter()
+            .zip(signature)
+            .map(|(given, each)| given.unwrap_or_else(|| self.value(each.0)));
         let arguments = arguments.collect();
         self.transition.uplink = channel.map(|channel| Link { channel: ChannelId::new(channel), arguments });
         self.transition
@@ -138,10 +150,16 @@ impl Draft<'_> {
     }
 
     fn call(&mut self, first_channel: usize) {
-        let Some(channel) = self.rng.choice(first_channel..CHANNELS).filter(|_| self.rng.u8(..3) > 0) else { return };
+        let Some(channel) = self.rng.choice(first_channel..CHANNELS).filter(|_| self.rng.u8(..3) > 0) else {
+            return;
+        };
         let (target, signature) = (self.value(Sort::Reference), &self.signatures[channel]);
-        let given = signature.iter().map(|&(sort, is_given)| is_given.then(|| self.value(sort))).collect_vec();
-        let arguments = given.into_iter().zip(signature).map(|(given, each)| given.unwrap_or_else(|| self.pattern(each.0)));
+        let given =
+            signature.iter().map(|&(sort, is_given)| is_given.then(|| self.value(sort))).collect_vec();
+        let arguments = given
+            .into_iter()
+            .zip(signature)
+            .map(|(given, each)| given.unwrap_or_else(|| self.pattern(each.0)));
         let link = Link { channel: ChannelId::new(channel), arguments: arguments.collect() };
         self.transition.downlinks.push((target, link));
     }
@@ -194,7 +212,10 @@ impl Draft<'_> {
                 }
                 known => known.unwrap_or_else(|| number(self.rng.i32(0..NUMBERS))),
             },
-            Sort::Pair => Expression::Compound(Shape::Tuple, vec![part(self, Sort::Number), part(self, Sort::Reference)]),
+            Sort::Pair => Expression::Compound(
+                Shape::Tuple,
+                vec![part(self, Sort::Number), part(self, Sort::Reference)],
+            ),
             Sort::Link => {
                 let (first, second) = (part(self, Sort::Reference), part(self, Sort::Reference));
                 list(first, list(second, Expression::Constant(Token::EmptyList)))
@@ -204,7 +225,10 @@ impl Draft<'_> {
 
     fn known(&mut self, declared: Type) -> Option<Expression> {
         let fitting = self.transition.variables.iter().positions(|each| each.declared == Some(declared));
-        self.rng.choice(fitting.collect_vec()).filter(|_| self.rng.u8(..6) > 0).map(|each| Expression::Variable(each.into()))
+        self.rng
+            .choice(fitting.collect_vec())
+            .filter(|_| self.rng.u8(..6) > 0)
+            .map(|each| Expression::Variable(each.into()))
     }
 }
 
@@ -236,7 +260,9 @@ pub fn queries(rng: &mut Rng, net: &ReferenceNet, kinds: &[QueryKind]) -> Vec<Qu
                 _ => Query::Bound(sum),
             },
             _ if kind == QueryKind::Deadlock => query,
-            _ => map_atoms(&query, &mut |atom| if matches!(atom, Condition::Constant(_)) { atom.clone() } else { observed(atom) }),
+            _ => map_atoms(&query, &mut |atom| {
+                if matches!(atom, Condition::Constant(_)) { atom.clone() } else { observed(atom) }
+            }),
         }
     });
     draws.filter(|query| kinds.contains(&query.kind())).take(6).collect()

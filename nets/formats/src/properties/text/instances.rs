@@ -21,7 +21,8 @@ pub enum Quantity {
 impl Parser<'_, '_, '_, '_> {
     /// `all(..)`, `some(..)`, `instances(..)` or MoMoC's `m(..)`, if the word just taken, at `span`, opens one.
     pub fn about_instances(&mut self, span: &Span) -> Result<Option<Expression>> {
-        let opens = !self.scanner.at_new_line() && self.scanner.rest_at(self.scanner.start()).starts_with('(');
+        let opens =
+            !self.scanner.at_new_line() && self.scanner.rest_at(self.scanner.start()).starts_with('(');
         let quantity = match self.scanner.text(span.clone()) {
             _ if !opens => return Ok(None),
             "all" => Quantity::All,
@@ -29,7 +30,11 @@ impl Parser<'_, '_, '_, '_> {
             "instances" => Quantity::Number,
             "m" => {
                 let (sum, size) = self.summed_arguments()?;
-                return Ok(Some(Expression::atom(Meaning::Number(sum), span.start..self.scanner.position, size)));
+                return Ok(Some(Expression::atom(
+                    Meaning::Number(sum),
+                    span.start..self.scanner.position,
+                    size,
+                )));
             }
             _ => return Ok(None),
         };
@@ -58,10 +63,18 @@ impl Parser<'_, '_, '_, '_> {
         let meaning = match (template, quantity, condition) {
             (Some(net), Quantity::All, each) => state(Condition::at_most(observed(net, !each), 0)),
             (Some(net), Quantity::Some, each) => state(Condition::at_least(observed(net, each), 1)),
-            (Some(net), Quantity::Number, each) => Meaning::Number(Linear::observing(Observer::Instances(net, each))),
-            (None, Quantity::Number, Condition::Constant(truth)) => Meaning::Number(Linear::constant(truth.into())),
+            (Some(net), Quantity::Number, each) => {
+                Meaning::Number(Linear::observing(Observer::Instances(net, each)))
+            }
+            (None, Quantity::Number, Condition::Constant(truth)) => {
+                Meaning::Number(Linear::constant(truth.into()))
+            }
             (None, Quantity::Number, _) => {
-                return Err(self.scanner.error(whole, "this net has only one instance", "write the condition alone"));
+                return Err(self.scanner.error(
+                    whole,
+                    "this net has only one instance",
+                    "write the condition alone",
+                ));
             }
             (None, _, only) => state(only),
         };
@@ -92,13 +105,15 @@ impl Parser<'_, '_, '_, '_> {
     fn own_condition(&self, expression: Expression, template: Option<TemplateId>) -> Result<Condition> {
         let (span, model) = (expression.span.clone(), self.scanner.vocabulary.model);
         let Formula::State(condition) = self.formula(expression)? else {
-            let help = "instances have no identity over time: put the temporal operators around the quantifier";
+            let help =
+                "instances have no identity over time: put the temporal operators around the quantifier";
             return Err(self.scanner.error(span, "a quantifier takes a condition on one marking", help));
         };
         let Some((net, template)) = model.net.as_reference().zip(template) else { return Ok(condition) };
         let mut nodes = condition.atoms().flat_map(|atom| match atom {
             Condition::AtMost(sum, _) => {
-                let places = sum.places.iter().map(|term| term.0).chain(sum.colours.iter().map(|term| term.0));
+                let places =
+                    sum.places.iter().map(|term| term.0).chain(sum.colours.iter().map(|term| term.0));
                 places.map(|each| (Node::Place(each), net.places[each].template)).collect()
             }
             Condition::Fireable(any_of) => {
@@ -112,8 +127,13 @@ impl Parser<'_, '_, '_, '_> {
             _ => Vec::new(),
         });
         if let Some((stranger, _)) = nodes.find(|node| node.1 != template) {
-            let message = format!("`{}` is no part of {}", model.label(stranger).id, net.templates[template].name);
-            return Err(self.scanner.error(span, message, "ask for it outside this quantifier, or in one of its own"));
+            let message =
+                format!("`{}` is no part of {}", model.label(stranger).id, net.templates[template].name);
+            return Err(self.scanner.error(
+                span,
+                message,
+                "ask for it outside this quantifier, or in one of its own",
+            ));
         }
         drop(nodes);
         Ok(condition)
@@ -123,18 +143,22 @@ impl Parser<'_, '_, '_, '_> {
     pub fn places_in_scope(&self) -> Vec<PlaceId> {
         let (model, scope) = (self.scanner.vocabulary.model, self.scanner.vocabulary.scope());
         let scope = model.net.as_reference().zip(scope);
-        let is_in = |&place: &PlaceId| scope.is_none_or(|(net, template)| net.places[place].template == template);
+        let is_in =
+            |&place: &PlaceId| scope.is_none_or(|(net, template)| net.places[place].template == template);
         model.names.places.indices().filter(is_in).collect()
     }
 
     /// In a reference net: the root alone with its first tokens, or within a quantifier an instance with its own.
     pub fn initial_of_instances(&self) -> Option<Condition> {
-        let (net, scope) = (self.scanner.vocabulary.model.net.as_reference()?, self.scanner.vocabulary.scope());
-        let own = net.places.iter_enumerated().filter(|each| each.1.template == scope.unwrap_or(ROOT_TEMPLATE));
+        let (net, scope) =
+            (self.scanner.vocabulary.model.net.as_reference()?, self.scanner.vocabulary.scope());
+        let own =
+            net.places.iter_enumerated().filter(|each| each.1.template == scope.unwrap_or(ROOT_TEMPLATE));
         let entries = own.flat_map(|(id, place)| {
             place.initial.iter().map(move |(token, count)| (id, Some(token.to_value()), *count))
         });
-        let instances = net.templates.indices().map(|each| (Observer::Instances(each, Condition::Constant(true)), 1));
+        let instances =
+            net.templates.indices().map(|each| (Observer::Instances(each, Condition::Constant(true)), 1));
         let is_alone = Condition::at_most(Sum { observers: instances.collect(), ..Sum::default() }, 1);
         let has_tokens = exactly(self.places_in_scope(), entries.collect());
         Some(if scope.is_some() { has_tokens } else { Condition::all([has_tokens, is_alone]) })
@@ -143,7 +167,9 @@ impl Parser<'_, '_, '_, '_> {
     /// In a reference net, the token in the square brackets that come next with no space before them.
     pub fn token_subscript(&mut self) -> Result<Option<Value>> {
         let start = self.scanner.position;
-        if self.scanner.vocabulary.model.net.as_reference().is_none() || !self.scanner.rest_at(start).starts_with('[') {
+        if self.scanner.vocabulary.model.net.as_reference().is_none()
+            || !self.scanner.rest_at(start).starts_with('[')
+        {
             return Ok(None);
         }
         let token;

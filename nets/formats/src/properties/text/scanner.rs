@@ -97,7 +97,8 @@ impl<'s, 'v, 'm> Scanner<'s, 'v, 'm> {
     fn opens_quantifier(&self, start: usize) -> bool {
         let Some(inner) = self.rest_at(start).trim_start().strip_prefix('(') else { return false };
         let start = self.source.text().len() - inner.trim_start().len();
-        self.name_at(start).is_ok_and(|(_, length)| self.rest_at(start + length).trim_start().starts_with(','))
+        self.name_at(start)
+            .is_ok_and(|(_, length)| self.rest_at(start + length).trim_start().starts_with(','))
     }
 
     pub fn take(&mut self) -> Result<(Token<'s>, Span)> {

@@ -87,7 +87,8 @@ impl<'m> Vocabulary<'m> {
     pub fn set_scope(&mut self, scope: Option<TemplateId>) {
         let Some(net) = self.model.net.as_reference() else { return };
         self.scope = scope;
-        self.places.nearest = net.places.indices().filter(|&each| Some(net.places[each].template) == scope).collect();
+        self.places.nearest =
+            net.places.indices().filter(|&each| Some(net.places[each].template) == scope).collect();
         let transitions = net.transitions.iter_enumerated().filter(|each| Some(each.1.template) == scope);
         self.transitions.nearest = transitions.map(|each| each.0).collect();
     }
