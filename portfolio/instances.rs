@@ -19,7 +19,8 @@ pub(crate) fn step(model: &Model, firing: &Firing) -> Option<Step> {
         let label = &model.names.transitions[transition];
         let (id, name, changes, resets) =
             (label.id.clone(), label.shown().to_owned(), Vec::new(), Vec::new());
-        Step::Fire { id, name, binding, times: 1, changes, resets, instance: Some(instance), together }
+        let (description, instance) = (None, Some(instance));
+        Step::Fire { id, name, description, binding, times: 1, changes, resets, instance, together }
     };
     let mut all = model.net.as_reference()?.participants(firing).into_iter();
     Some(step(all.next()?, all.map(|partner| step(partner, Vec::new())).collect()))

@@ -135,7 +135,7 @@ impl Race<'_> {
             };
             let open = task.queries.iter().filter(|&(&id, query)| !self.standings[id].closed && suits(query));
             let entry = Entry { share, ..Entry::with_defaults(engine) };
-            PlannedEntry { entry, questions: open.map(|each| *each.0).collect() }
+            PlannedEntry { entry, questions: open.map(|each| *each.0).collect(), after: Duration::ZERO }
         };
         PROVERS.map(enter).into()
     }
