@@ -59,7 +59,7 @@ impl Trace {
     /// The same run of a net that may have been edited since, by the ids of its transitions. It is not replayed.
     pub(crate) fn witness(&self, model: &Model) -> Result<Witness, String> {
         if let Some(net) = model.net.as_reference() {
-            return crate::instances::witness(self, model, net);
+            return super::instances::witness(self, model, net);
         }
         let (stem, cycle) = self.steps.split_at(self.loop_start.unwrap_or(usize::MAX).min(self.steps.len()));
         let mut segments = Vec::new();

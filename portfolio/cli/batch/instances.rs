@@ -19,7 +19,7 @@ use crate::{Input, InputError};
 const MODEL: &str = "model.pnml";
 // In a folder, files are picked by extension: to tell them by content, every archive would be unpacked.
 const ARCHIVES: [&str; 2] = ["tgz", "tar"];
-const NETS: [&str; 7] = ["pnml", "net", "lola", "pnpro", "tapn", "lna", "rnw"];
+const NETS: [&str; 8] = ["pnml", "net", "lola", "pnpro", "tapn", "lna", "rnw", "refnet"];
 /// What often lies beside instances, and needs no warning.
 const NO_INSTANCES: [&str; 8] = ["props", "jsonl", "slurm", "out", "html", "csv", "md", "txt"];
 

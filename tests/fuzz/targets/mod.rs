@@ -22,6 +22,9 @@ pub const TARGETS: &[Target] = &[
     ("tina", |bytes| net(bytes, Syntax::Tina)),
     ("lola", |bytes| net(bytes, Syntax::Lola)),
     ("helena", |bytes| net(bytes, Syntax::Helena)),
+    ("refnet", |bytes| net(bytes, Syntax::Refnet)),
+    ("renew", |bytes| net(bytes, Syntax::Renew)),
+    ("renew-pnml", |bytes| net(bytes, Syntax::Xml)),
     ("properties", properties),
     ("helena-properties", properties),
     ("contest", contest_formulas),
@@ -33,12 +36,13 @@ pub const TARGETS: &[Target] = &[
     ("frames", portfolio::frames),
 ];
 
-/// What properties and traces speak of: a P/T net, a coloured one, and one with data.
-static MODELS: LazyLock<[Model; 3]> = LazyLock::new(|| {
+/// What properties and traces speak of: a P/T net, a coloured one, one with data, and a reference net.
+static MODELS: LazyLock<[Model; 4]> = LazyLock::new(|| {
     [
         include_str!("../../../examples/mutex.pnml"),
         include_str!("../../../examples/philosophers.pnml"),
         include_str!("../inputs/helena/seed-nodes.lna"),
+        include_str!("../../../examples/messages.refnet"),
     ]
     .map(|net| read_net(&Source::from_text("net", net)).unwrap())
 });

@@ -7,6 +7,8 @@ mod contents;
 mod expectations;
 #[path = "../../../portfolio/lsp/frames.rs"]
 mod frames;
+#[path = "../../../portfolio/instances.rs"]
+mod instances;
 #[path = "../../../portfolio/cli/batch/record.rs"]
 mod record;
 #[path = "../../../portfolio/saved_trace.rs"]
