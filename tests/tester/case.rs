@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use petrace_contract::Fact;
 use petrace_kit::random::Rng;
-use petrace_model::{Label, Names, Net, Query};
+use petrace_model::{Label, Names, Net, NetFeature, Query};
 
 use super::metamorphosis::Metamorphosis;
 use super::nets::{self, Kind};
@@ -48,6 +48,11 @@ impl Case {
     /// Whether the race is told the truth, so that it is to blame for a wrong verdict.
     pub fn is_fair(&self) -> bool {
         !self.setup.trusts_declared_safety || is_honest(&self.net)
+    }
+
+    /// Nets with data and reference nets have no writer, so they race in this process only.
+    pub fn can_be_written(&self) -> bool {
+        !self.net.has(NetFeature::Data) && !self.net.has(NetFeature::References)
     }
 
     /// The case after its metamorphosis, with the verdicts that follow from these.

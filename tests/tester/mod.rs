@@ -115,6 +115,7 @@ fn race(
     let found = in_process::race(case, oracle, expected, summary)?;
     match venue {
         Venue::InProcess => Ok(found),
+        Venue::Processes if !case.can_be_written() => Ok(vec![None; found.len()]),
         // A question that these engines cannot decide would only make the real race wait for its deadline.
         Venue::Processes => processes::race(case, &found, tempfile::tempdir().unwrap().path())
             .map_err(|message| Failure { message, suspects: Vec::new() }),
@@ -123,6 +124,9 @@ fn race(
 
 /// Writes the case's files, with a schedule under which the real race shows the fault too, if one is found.
 fn save(case: &Case, folder: &Path) -> String {
+    if !case.can_be_written() {
+        return format!("{:?}\n{:?}\n{}", case.net, case.queries, case.setup.profile());
+    }
     let oracle = Oracle::of(&case.net);
     let expected: Verdicts = case.queries.iter().map(|query| oracle.verdict(query)).collect();
     let schedules = case.setup.rescheduled().into_iter().map(|setup| Case { setup, ..case.clone() });

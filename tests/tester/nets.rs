@@ -3,6 +3,7 @@
 
 use petrace_kit::coloured::{self, Liberties};
 use petrace_kit::random::{self, Rng};
+use petrace_kit::{data, instances};
 use petrace_model::{Net, NetFeature};
 
 pub struct Kind {
@@ -55,6 +56,10 @@ pub const KINDS: &[Kind] = &[
         let liberties = Liberties { growth: true, ..Liberties::draw(rng) };
         Net::Coloured(coloured::net(rng, liberties))
     }),
+    kind("data", 8, &["unfold-data", "agglomerate", "search", "ltl"], |rng| {
+        Net::Coloured(data::bounded_net(rng, 80).0)
+    }),
+    kind("references", 3, STUBBORN, |rng| Net::Reference(instances::bounded_system(rng, 40).0)),
     kind(LARGE, 2, &[], |rng| Net::Pt(random::large(rng))),
 ];
 

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use petrace_contract::{Fact, Finding, Task};
 use petrace_kit::coloured::{ColouredReference, NaiveUnfolding};
+use petrace_kit::data::DataReference;
+use petrace_kit::instances::{Garbage, InstanceGraph};
 use petrace_kit::{KarpMiller, Reference};
-use petrace_model::{Net, Query, Verdict};
+use petrace_model::{ColouredNet, Net, NetFeature, Query, Verdict};
 
 use super::audit::audit;
 
@@ -34,15 +36,27 @@ const ORACLES: &[fn(&Net) -> Option<Oracle>] = &[
         Some(Oracle::by(move |query| tree.verdict(query)))
     },
     |net| {
-        let reference = ColouredReference::explore(net.as_coloured()?, MOST_STATES)?;
+        let graph = InstanceGraph::explore(net.as_reference()?, MOST_STATES, Garbage::Dropped)?;
+        Some(Oracle::by(move |query| Some(graph.verdict(query))))
+    },
+    |net| {
+        let reference = DataReference::explore(net.with_data()?, MOST_STATES)?;
         Some(Oracle::by(move |query| Some(reference.verdict(query))))
     },
     |net| {
-        let unfolding = NaiveUnfolding::of(net.as_coloured()?);
+        let reference = ColouredReference::explore(symmetric(net)?, MOST_STATES)?;
+        Some(Oracle::by(move |query| Some(reference.verdict(query))))
+    },
+    |net| {
+        let unfolding = NaiveUnfolding::of(symmetric(net)?);
         let tree = KarpMiller::build(&unfolding.net, MOST_COVERING_NODES)?;
         Some(Oracle::by(move |query| tree.verdict(&unfolding.query(query))))
     },
 ];
+
+fn symmetric(net: &Net) -> Option<&ColouredNet> {
+    net.as_coloured().filter(|_| !net.has(NetFeature::Data))
+}
 
 impl Oracle {
     pub fn of(net: &Net) -> Self {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use petrace_kit::random::{Queries, Rng, map_atoms};
-use petrace_kit::{Reference, coloured};
+use petrace_kit::{Reference, coloured, data, instances};
 use petrace_model::{
     Condition, Ctl, Fairness, FairnessKind, GlobalProperty, Measure, Net, Quantifier, Query, QueryKind, Sum,
     TransitionId,
@@ -46,8 +46,13 @@ pub fn draw(rng: &mut Rng, net: &Net) -> Vec<Query> {
     let count = [2, 12, 24, 32][rng.usize(..4)];
     for _ in 0..4 * count {
         let kind = kinds[rng.usize(..kinds.len())];
-        let query = match net.as_coloured() {
-            Some(net) if focus > places => coloured::queries(rng, net, &[kind]).remove(0),
+        let query = match net {
+            Net::Reference(net) => instances::queries(rng, net, &[kind]).remove(0),
+            _ if let Some(net) = net.with_data() => match rng.u8(..16) {
+                0 => data::no_error(),
+                _ => data::queries(rng, net, &[kind]).remove(0),
+            },
+            Net::Coloured(net) if focus > places => coloured::queries(rng, net, &[kind]).remove(0),
             _ => Queries { rng, places: places.min(focus), transitions: watched_transitions }.query(kind),
         };
         let query = match query {

@@ -6,7 +6,7 @@ import { LanguageClient, type StaticFeature } from "vscode-languageclient/node";
 import { type Page, type Status, panelRequest, statusNotification } from "./protocol";
 
 const documentSelector = ["file", "untitled"].flatMap((scheme) => [
-  ...["tina", "lola", "helena", "petrace-props"].map((language) => ({ scheme, language })),
+  ...["tina", "lola", "helena", "refnet", "petrace-props"].map((language) => ({ scheme, language })),
   { scheme, language: "xml", pattern: "**/*.{pnml,tapn,PNPRO}" },
 ]);
 

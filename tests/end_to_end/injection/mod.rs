@@ -1,7 +1,7 @@
 //! The fault injector. Each seed draws a job, a fault and a moment; whatever happens, there must be no wrong
 //! answer, no hang, no orphan, and no half-written file in place of a good one.
 //!
-//! `PETRACE_SEEDS=25` gives 1,000 runs. docs/architecture.md says how to add real cgroups.
+//! `PETRACE_SEEDS=25` gives 1,000 runs. docs/testing.md says how to add real cgroups.
 #![cfg(target_os = "linux")]
 
 mod fault;
