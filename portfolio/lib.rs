@@ -1,21 +1,4 @@
-//! A portfolio model checker for Petri nets.
-//!
-//! A [`Request`] names a net and what to ask about it. Starting it races engines as separate processes,
-//! and gives a stream of [`Event`]s with one [`Outcome`] for each question.
-//!
-//! ```no_run
-//! use petrace::{Event, Input, Request, WorkerCommand};
-//!
-//! let net = Input::open("examples/mutex.pnml")?;
-//! let request = Request::check(net, vec![Input::text("formula", "AG !deadlock")]);
-//! for event in request.start(WorkerCommand::new("petrace").arg("worker")) {
-//!     if let Event::Outcome(outcome) = event {
-//!         println!("{}: {}", outcome.name, outcome.verdict);
-//!     }
-//! }
-//! # Ok::<(), petrace::InputError>(())
-//! ```
-
+#![doc = include_str!("../docs/library.md")]
 #![warn(missing_docs)]
 
 mod assurance;

@@ -7,6 +7,7 @@ mod scaling;
 mod stores;
 #[path = "../tester/mod.rs"]
 mod tester;
+mod tuning;
 
 use std::fs;
 use std::path::Path;
@@ -30,6 +31,9 @@ fn main() -> std::io::Result<()> {
     }
     if filter == "tester" {
         campaign::run(&arguments);
+    }
+    if filter == "tune" {
+        return tuning::run(&arguments);
     }
     if "commands".contains(&filter) {
         commands()?;

@@ -25,6 +25,7 @@ mod profiles;
 mod random_races;
 mod reference_nets;
 mod report;
+mod schema;
 mod simulate;
 mod stores;
 mod subquestions;

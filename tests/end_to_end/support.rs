@@ -57,7 +57,7 @@ impl Folder {
         let run = self.run(&[arguments, &["--json"]].concat());
         let object: Value =
             serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}{}", run.stdout, run.stderr));
-        assert_eq!(object["version"], 1);
+        crate::schema::check(&object).unwrap_or_else(|breach| panic!("{breach}"));
         assert_ne!(run.status, 4, "{}", run.stderr);
         (run.status, object)
     }

@@ -11,7 +11,7 @@ mod oracle;
 mod processes;
 mod questions;
 mod rearrangement;
-mod setup;
+pub mod setup;
 mod shrink;
 mod summary;
 

@@ -93,17 +93,9 @@ impl Setup {
         if self.entries.is_empty() {
             return settings + "extends = \"default\"\n";
         }
-        let option = |(name, value): (&String, &OptionValue)| match value {
-            OptionValue::Choice(word) => format!("{name} = \"{word}\""),
-            plain => format!("{name} = {plain}"),
-        };
-        let entry = |Entry { engine, options, share }: &Entry| {
-            let options = options.0.iter().map(option).join(", ");
-            format!("  {{ engine = \"{}\", share = {share:?}, options = {{ {options} }} }},\n", engine.name)
-        };
         format!(
             "{settings}\n[[rule]]\nname = \"drawn\"\nengines = [\n{}]\n",
-            self.entries.iter().map(entry).join("")
+            self.entries.iter().map(profile_line).join("")
         )
     }
 
@@ -116,6 +108,15 @@ impl Setup {
             cores: self.jobs,
         }
     }
+}
+
+pub fn profile_line(Entry { engine, options, share }: &Entry) -> String {
+    let option = |(name, value): (&String, &OptionValue)| match value {
+        OptionValue::Choice(word) => format!("{name} = \"{word}\""),
+        plain => format!("{name} = {plain}"),
+    };
+    let options = options.0.iter().map(option).join(", ");
+    format!("  {{ engine = \"{}\", share = {share:?}, options = {{ {options} }} }},\n", engine.name)
 }
 
 /// Any few, and two more solvers for each kind of question, so that most get an answer.
