@@ -168,8 +168,14 @@ impl Explainer {
                 .map(|(position, clause)| format!("{} {clause}.", opening(position)))
                 .collect();
         }
-        let whole =
-            self.explorer().and_then(|explorer| explorer.exhaust().then(|| explorer.graph.state_count()));
+        let net = self.problem.model.net.clone();
+        let whole = self.explorer().and_then(|explorer| {
+            let is_whole = explorer.exhaust();
+            let graph = &explorer.graph;
+            // A trusted outsider, or a false declaration of safety, may have made the verdict wrong.
+            let is_exception = |state| goal.holds(&*net, graph.marking(state));
+            (is_whole && !graph.states().any(is_exception)).then(|| graph.state_count())
+        });
         whole
             .map(|states| {
                 format!("The net has {}, and none is an exception.", counted(states, "reachable marking"))

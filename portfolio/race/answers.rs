@@ -66,14 +66,17 @@ impl Race<'_> {
             self.disqualify(id, engine, &format!("sent a trace that the referee rejected: {complaint}"));
         }
         let Some((claim, backing)) = ruling.accepted else { return };
-        if !self.serves_its_purpose(question, &claim, &backing) {
+        if self.retracts(question, backing.engine, &claim)
+            || !self.serves_its_purpose(question, &claim, &backing)
+        {
             return;
         }
         match self.standings[question].accept(claim.clone(), backing) {
             Change::None => {}
             Change::Contradiction(answers) => {
                 let asked = self.sequels.origin(self.subquestions.sponsor(question));
-                (self.announce)(Bulletin::Contradiction(asked, answers))
+                (self.announce)(Bulletin::Contradiction(asked, answers.clone()));
+                self.close(question, format!("engines disagree ({answers})"), None);
             }
             Change::Narrowed => {
                 for entrant in self.entrants.values().filter(|entrant| entrant.questions.contains(&question))

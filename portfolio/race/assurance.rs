@@ -3,6 +3,7 @@
 //! The closure is held back in a dossier, and [sequels](super::sequels) are asked for what that lacks. Whatever
 //! becomes of those, the verdict goes out when the last has closed, unless one contradicts it.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -212,6 +213,22 @@ impl Race<'_> {
                 ),
             }
         }
+    }
+
+    /// Withdraws the verdict that the sequel repeats, if the claim refutes it. Half a bound is enough for that.
+    pub(super) fn retracts(&mut self, sequel: QuestionId, engine: &str, claim: &Claim) -> bool {
+        let question = self.sequels.origin(sequel);
+        let Entry::Occupied(dossier) = self.sequels.dossiers.entry(question) else {
+            return false;
+        };
+        let Dossier { awaited, draft, .. } = dossier.get();
+        let repeats = awaited.iter().any(|(&purpose, &id)| id == sequel && purpose != Purpose::Argue);
+        let refutes = repeats && !claim.agrees_with(&Claim::Decided(draft.verdict.clone()));
+        if refutes {
+            let dossier = dossier.remove();
+            self.retract(dossier, engine, claim);
+        }
+        refutes
     }
 
     /// Neither answer can be trusted.

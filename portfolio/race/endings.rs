@@ -90,6 +90,7 @@ impl Race<'_> {
     pub(super) fn disqualify(&mut self, id: EntrantId, engine: &str, offence: &str) {
         (self.announce)(Bulletin::EngineFault(format!("{engine} {offence}")));
         self.drop_out(id, "it failed");
+        self.entrants.entry(id).and_modify(|entrant| entrant.is_discredited = true);
     }
 
     /// The entrant leaves by some accident.

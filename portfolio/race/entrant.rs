@@ -48,6 +48,8 @@ pub(super) struct Entrant {
     pub reserved: u64,
     /// Whether it is a copy of another, for a core that would be idle.
     pub is_spare: bool,
+    /// It was caught in a lie, so what it has yet to deliver is not believed either.
+    pub is_discredited: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,6 +89,7 @@ impl Entrant {
             resident: 0,
             reserved: 0,
             is_spare: false,
+            is_discredited: false,
         }
     }
 

@@ -286,7 +286,9 @@ impl Race<'_> {
     }
 
     fn receive_finding(&mut self, id: EntrantId, finding: Finding) {
-        let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        let Some(entrant) = self.entrants.get_mut(&id).filter(|entrant| !entrant.is_discredited) else {
+            return;
+        };
         let (task, engine) = (entrant.task.clone(), entrant.entry.engine.name);
         match finding {
             Finding::Answer(answer) => self.receive_answer(id, task, engine, answer),

@@ -69,7 +69,7 @@ pub(super) fn net(checked: &Checked, layout: Layout) -> Value {
         let (Witness::Path(run), mut marking) = (witness, net.initial_marking()) else { return None };
         run.replay(net, &mut marking).ok().map(|()| marking)
     });
-    if let Some(game) = &mut game
+    if let Some(game) = game.as_mut().filter(|_| net.as_reference().is_none())
         && let Some(ends) = game::listed_ends(problem, explored.chain(reached), &mut vocabulary)
     {
         game["properEnd"] = ends;

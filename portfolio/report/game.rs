@@ -52,7 +52,7 @@ pub(super) fn listed_ends(
         Condition::all(held.chain([Condition::at_most(Sum::of(problem.model.names.places.indices()), total)]))
     };
     let ends = markings.filter(|marking| end.holds(net, marking) && net.is_deadlock(marking));
-    Some(when_dead(&Condition::any(ends.map(exactly)), vocabulary))
+    Some(when_dead(&Condition::any(ends.map(exactly).unique()), vocabulary))
 }
 
 /// The script cannot evaluate a condition on instances, so it is told which of the first states are proper ends.

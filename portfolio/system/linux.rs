@@ -4,7 +4,7 @@ use std::fs::{self, read_to_string};
 use std::path::Path;
 
 use nix::sys::prctl;
-use nix::sys::signal::Signal;
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 use super::posix::page_size;
@@ -42,8 +42,23 @@ fn children(parent: Pid) -> Vec<Pid> {
 }
 
 pub(super) fn is_stopped(process: Pid) -> bool {
-    let status = read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
-    status.rsplit_once(") ").is_some_and(|(_, fields)| fields.starts_with('T'))
+    status_field(process, 0).is_some_and(|state| state == "T")
+}
+
+pub(super) fn continue_children_before_exec() {
+    const PF_FORKNOEXEC: u64 = 0x40;
+    let flags = |child: Pid| status_field(child, 6)?.parse::<u64>().ok();
+    for child in children(Pid::this()) {
+        if is_stopped(child) && flags(child).is_some_and(|flags| flags & PF_FORKNOEXEC != 0) {
+            _ = kill(child, Signal::SIGCONT);
+        }
+    }
+}
+
+/// Counted from the one after the name.
+fn status_field(process: Pid, position: usize) -> Option<String> {
+    let status = read_to_string(format!("/proc/{process}/stat")).ok()?;
+    status.rsplit_once(") ")?.1.split(' ').nth(position).map(str::to_owned)
 }
 
 pub(super) fn resident_memory(process: Pid) -> Option<u64> {

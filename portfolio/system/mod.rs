@@ -4,6 +4,7 @@
 mod linux;
 mod posix;
 mod tree;
+mod watchdog;
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use nix::sys::signal::{SigSet, Signal};
 use nix::unistd::Pid;
 pub(crate) use posix::{is_running, lower_priority};
 pub(crate) use tree::Tree;
+pub(crate) use watchdog::watched;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum System {

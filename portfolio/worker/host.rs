@@ -25,7 +25,7 @@ use super::outbox::Outbox;
 use super::protocol::{self, Assignment, Commission, Ending, Frame, Report};
 use super::serve::{QUICK_PULSE_INTERVAL, start_pulse};
 use crate::events::STACK_BYTES;
-use crate::system::{System, Tree};
+use crate::system::{System, Tree, watched};
 
 /// Several times the longest count in the contest.
 const LONGEST_LINE: u64 = 1 << 17;
@@ -131,7 +131,8 @@ impl Host {
         command.env("BK_BIN_PATH", path.with_file_name("bin/")).envs(program.environment);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         System::current().tie_to_this_thread(&mut command);
-        command.spawn().map_err(|error| io::Error::other(format!("cannot start {path:?}: {error}")))
+        watched(|| command.spawn())
+            .map_err(|error| io::Error::other(format!("cannot start {path:?}: {error}")))
     }
 
     /// The first thread to get here keeps the lock, and ends the process.

@@ -18,7 +18,7 @@ use tempfile::TempDir;
 
 use super::outbox::Outbox;
 use super::protocol::{Duty, Ending, Frame, GREETING, Notice, Report};
-use crate::system::{System, Tree};
+use crate::system::{System, Tree, watched};
 
 /// The worker that is kept, and all below it.
 struct Ward {
@@ -73,7 +73,7 @@ impl Keeper {
         let tree = Tree::below_this_process(system);
         let mut command = Command::new(system.running_image());
         command.args(std::env::args_os().skip(1)).process_group(0);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut child = watched(|| command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn())?;
         let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let ward = Mutex::new(Ward { child, tree, scratch, is_tied: false, paused: false }).into();
         Ok((Self { ward, outbox: outbox.clone() }, stdin, stdout))

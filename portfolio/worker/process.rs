@@ -21,7 +21,7 @@ use super::exit::{Exit, relay_log};
 use super::protocol::{Duty, Ending, Frame, Notice};
 use super::reports::supervise;
 use super::{Route, WorkerCommand};
-use crate::system::{System, lower_priority};
+use crate::system::{System, lower_priority, watched};
 
 /// A worker with this many bytes waiting for it gets no more advice.
 const LONGEST_BACKLOG: usize = 1 << 22;
@@ -99,7 +99,7 @@ impl Process {
     ) -> io::Result<Self> {
         let mut command = worker.build(engine, route.launcher)?;
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = Command::from(command).spawn()?;
+        let mut child = watched(|| Command::from(command).spawn())?;
         let (Some(id), Some(stdin), Some(stdout), Some(stderr)) =
             (child.id(), child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {

@@ -10,7 +10,7 @@ fn campaign(pairs: u64, venue: Venue) -> Summary {
 
 #[test]
 fn every_finding_of_every_engine_is_the_references() {
-    let summary = campaign(4_000, Venue::InProcess);
+    let summary = campaign(6_000, Venue::InProcess);
     assert!(summary.gaps().is_empty() && summary.metamorphic > 0 && summary.subquestions > 0, "{summary}");
 }
 

@@ -183,3 +183,18 @@ fn entities_are_neither_expanded_nor_fetched() {
         }
     }
 }
+
+#[test]
+fn an_overflow_in_a_repeated_block_is_no_engines_fault() {
+    let folder = Folder::new().with("n.net", "pl p (1000)\ntr t p -> q*1E r\n");
+    let (status, output) = folder.json(&["check", "n.net", "-q", "EF r >= 1000", "--time", "2s"]);
+    assert!(matches!(status, 0 | 3), "{output:#}");
+}
+
+#[test]
+fn a_transition_with_data_may_take_very_many_tokens() {
+    let net = "wide { type id: range 1..20000; place p { dom: id; init: for (i in id) <(i)>; }
+        transition t { in { p: for (i in id) <(i)>; } out {} } }";
+    let (_, output) = Folder::new().with("n.lna", net).json(&["states", "n.lna", "--engine", "search"]);
+    assert_eq!(output["states"], "2");
+}

@@ -66,7 +66,8 @@ fn a_chain_that_becomes_endless_is_an_error_and_no_hang() {
           transition start { test on; this:again() }
           transition again { :again(); this:again() }
         }";
-    let (status, output) = Folder::new().with("n.refnet", net).json(&["check", "n.refnet", "-q", "EF deadlock"]);
+    let (status, output) =
+        Folder::new().with("n.refnet", net).json(&["check", "n.refnet", "-q", "EF deadlock"]);
     assert!(status == 3 && column(&output, "reason")[0].contains("chain"), "{output:#}");
 }
 

@@ -52,7 +52,7 @@ pub const KINDS: &[Kind] = &[
     kind("coloured", 14, &["skeleton", "reduce-coloured", "unfold", "search"], |rng| {
         Net::Coloured(coloured::bounded_net(rng, 80).0)
     }),
-    kind("coloured, maybe unbounded", 1, &["skeleton"], |rng| {
+    kind("coloured, maybe unbounded", 3, &["skeleton"], |rng| {
         let liberties = Liberties { growth: true, ..Liberties::draw(rng) };
         Net::Coloured(coloured::net(rng, liberties))
     }),

@@ -9,9 +9,9 @@ use petrace_contract::{Engine, Finding};
 use petrace_model::QueryKind;
 
 use super::Verdicts;
-use super::setup::CATALOGUE;
 use super::case::Case;
 use super::nets::{KINDS, LARGE};
+use super::setup::CATALOGUE;
 
 #[derive(Default)]
 pub struct Summary {

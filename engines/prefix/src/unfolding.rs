@@ -233,7 +233,7 @@ impl<'a> Prefix<'a> {
             self.extensions.push(Reverse(Extension { rank, transition, preset: preset[..].into() }));
             return if self.bytes > session.settings.memory / 2 { Err(Stop::OutOfMemory) } else { Ok(()) };
         };
-        session.work(1 + self.offered[place].len() as u64 / 8)?;
+        session.work(1 + (self.offered[place].len() + preset.len()) as u64 / 8)?;
         for position in 0..self.offered[place].len() {
             let candidate = self.offered[place][position];
             if preset.iter().all(|&chosen| self.conditions[chosen].concurrent.contains(candidate.index())) {

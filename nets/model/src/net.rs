@@ -246,13 +246,13 @@ impl TokenGame for Net {
         }
     }
 
-    fn extrapolate(&self, from: &NetMarking, to: &NetMarking, times: u64) -> Option<NetMarking> {
+    fn extrapolate(&self, from: &NetMarking, to: &NetMarking, times: u64) -> Result<NetMarking, Rejection> {
         let mut further = NetMarking::default();
         match self {
             Self::Pt(net) => further.plain = net.extrapolate(&from.plain, &to.plain, times)?,
             Self::Coloured(net) => further.coloured = net.extrapolate(&from.coloured, &to.coloured, times)?,
-            Self::Reference(_) => return None,
+            Self::Reference(_) => return Err(Rejection::TooLong),
         }
-        Some(further)
+        Ok(further)
     }
 }

@@ -7,9 +7,10 @@
 use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
+use crate::token_game::extrapolate_count;
 use crate::{
-    ClassId, Firing, FiringError, Holding, NetFeature, Overflow, PlaceId, Sum, TokenGame, Transfer,
-    TransitionId, Units, Value,
+    ClassId, Firing, FiringError, Holding, NetFeature, Overflow, PlaceId, Rejection, Sum, TokenGame,
+    Transfer, TransitionId, Units, Value,
 };
 
 pub type Tokens = u64;
@@ -289,11 +290,7 @@ impl TokenGame for PtNet {
         Ok(self.transition(firing.transition)?.connections().iter().map(transfer).collect())
     }
 
-    fn extrapolate(&self, from: &Marking, to: &Marking, times: u64) -> Option<Marking> {
-        let further = |(&from, &to): (&Tokens, &Tokens)| {
-            let distance = to.abs_diff(from).checked_mul(times)?;
-            if to >= from { to.checked_add(distance) } else { to.checked_sub(distance) }
-        };
-        from.iter().zip(to).map(further).collect()
+    fn extrapolate(&self, from: &Marking, to: &Marking, times: u64) -> Result<Marking, Rejection> {
+        from.iter().zip(to).map(|(&from, &to)| extrapolate_count(from, to, times)).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use crate::{Condition, Firing, PlaceId, Sum, Tokens, TransitionId, Value, Window};
+use crate::{Condition, Firing, PlaceId, Rejection, Sum, Tokens, TransitionId, Value, Window};
 
 /// A number outgrew the integer that holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,6 +19,16 @@ pub enum FiringError {
     Overflow(#[from] Overflow),
     #[error("an evaluation takes too many steps")]
     TooLong,
+}
+
+/// `to + times * (to - from)`. A count that grows too large is no fault of the run's, unlike one that runs out.
+pub(crate) fn extrapolate_count(from: Tokens, to: Tokens, times: u64) -> Result<Tokens, Rejection> {
+    let distance = to.abs_diff(from).checked_mul(times);
+    if to >= from {
+        distance.and_then(|gain| to.checked_add(gain)).ok_or(Rejection::Firing(Overflow.into()))
+    } else {
+        distance.and_then(|loss| to.checked_sub(loss)).ok_or(Rejection::Repetition)
+    }
 }
 
 /// The tokens of one colour in one place.
@@ -78,8 +88,13 @@ pub trait TokenGame {
     /// The rule for this firing: one entry for each place and colour touched.
     fn transfers(&self, firing: &Firing) -> Result<Vec<Transfer>, FiringError>;
 
-    /// `to + times * (to - from)`, or `None` if that is no marking.
-    fn extrapolate(&self, from: &Self::Marking, to: &Self::Marking, times: u64) -> Option<Self::Marking>;
+    /// `to + times * (to - from)`, if that is a marking.
+    fn extrapolate(
+        &self,
+        from: &Self::Marking,
+        to: &Self::Marking,
+        times: u64,
+    ) -> Result<Self::Marking, Rejection>;
 
     /// The firing's own transition, and those that fire together with it.
     fn fired(&self, firing: &Firing) -> Vec<TransitionId> {

@@ -14,7 +14,7 @@ use super::instances::{self, Assignment};
 use super::record::{Answer, Fault, FaultKind, Record, VERSION, rounded};
 use super::runner::Message;
 use super::settings::Terms;
-use crate::system::System;
+use crate::system::{System, watched};
 use crate::{InputError, background};
 
 /// How long a run may stay beyond its limit, which it keeps by itself unless something is wrong.
@@ -89,13 +89,14 @@ fn blank_record(assignment: &Assignment, terms: &Terms) -> Record {
 fn spawn(assignment: &Assignment, terms: &Terms) -> io::Result<(Child, Receiver<Message>)> {
     let order = serde_json::to_string(&(assignment, terms))?;
     let verbosity = [tracing::enabled!(Level::INFO), tracing::enabled!(Level::DEBUG)];
-    let mut child = Command::new(System::current().running_image())
+    let mut command = Command::new(System::current().running_image());
+    command
         .arg("batch-run")
         .args(verbosity.into_iter().filter_map(|is_on| is_on.then_some("-v")))
         .process_group(0)
         .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()?;
+        .stdout(Stdio::piped());
+    let mut child = watched(|| command.spawn())?;
     let (input, output) = child.stdin.as_mut().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
     // If the process is dead already, its exit status says why.
     _ = writeln!(input, "{order}");

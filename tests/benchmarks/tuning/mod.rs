@@ -54,7 +54,8 @@ impl Study {
         std::fs::create_dir_all(folder)?;
         let flat = folder.join("unclassified.toml");
         std::fs::write(&flat, one_rule_for_all(planner))?;
-        let campaign = |name: &str, options: &[&str]| Campaign::conduct(folder, name, seconds, instances, options);
+        let campaign =
+            |name: &str, options: &[&str]| Campaign::conduct(folder, name, seconds, instances, options);
         let families = CATALOGUE.iter().map(|engine| engine.family).dedup();
         Ok(Self {
             race: campaign("race", &["--profile", "default"])?,
@@ -92,12 +93,15 @@ impl Study {
         });
         let slices = greedy_schedule::slices(sightings.collect(), seconds);
         let wins = runs.iter().flat_map(|run| self.race.answers(run)).counts_by(|each| &*each.1.engine);
-        let shares = rule.entries.iter().map(|entry| (entry.engine.name, entry.share)).into_grouping_map().sum();
+        let shares =
+            rule.entries.iter().map(|entry| (entry.engine.name, entry.share)).into_grouping_map().sum();
         let percent = |part: Option<&f64>, whole: f64| 100.0 * part.unwrap_or(&0.0) / whole;
 
         println!("\n{}, {} runs\n", rule.name, runs.len());
         println!("| Engine | Share, % | Fitted, % | Wins in the race |\n| --- | --- | --- | --- |");
-        for engine in rule.entries.iter().map(|entry| entry.engine.name).chain(slices.keys().copied()).unique() {
+        for engine in
+            rule.entries.iter().map(|entry| entry.engine.name).chain(slices.keys().copied()).unique()
+        {
             let share = percent(shares.get(engine), shares.values().sum());
             let fitted = percent(slices.get(engine), slices.values().sum());
             println!("| {engine} | {share:.0} | {fitted:.0} | {} |", wins.get(engine).unwrap_or(&0));

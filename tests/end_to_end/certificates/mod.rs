@@ -81,6 +81,21 @@ fn a_family_cannot_confirm_itself() {
 }
 
 #[test]
+fn a_run_beyond_a_bound_withdraws_it() {
+    let profile = r#"
+        first-turn = "500ms"
+        rule = [{ name = "both", engines = [{ engine = "liar", share = 1000 }, { engine = "walk" }] }]
+        [[outside]]
+        name = "liar"
+        trusted = true
+        command = ["sh", "-c", "echo FORMULA $(sed -n 's:.*<id>\\(.*\\)</id>.*:\\1:p' UpperBounds.xml) 1 TECHNIQUES LIES"]
+    "#;
+    let folder = Folder::new().with("n.net", "pl p (5)\ntr t p -> q").with("mine.toml", profile);
+    let run = folder.run(&["check", "n.net", "-q=bound(q)", "--profile=mine.toml", "--jobs=1", "--cross-check"]);
+    assert!(run.status == 4 && !run.stdout.contains("at most 1"), "{}{}", run.stdout, run.stderr);
+}
+
+#[test]
 fn files_get_safe_names_of_their_own() {
     let folder = Folder::new().with("odd.props", "\"../../x; rm *\": EF lock >= 1\n\"…\": EF lock >= 1");
     fs::create_dir(folder.path("other")).unwrap();

@@ -120,7 +120,15 @@ fn alter_json(rng: &mut Rng, value: &mut Value) {
     match value {
         Value::Number(number) => {
             let number = number.as_i64().unwrap();
-            *value = [number + 1, number - 1, -number, 0, i64::MAX, i64::MIN][rng.usize(..6)].into();
+            *value = [
+                number.wrapping_add(1),
+                number.wrapping_sub(1),
+                number.wrapping_neg(),
+                0,
+                i64::MAX,
+                i64::MIN,
+            ][rng.usize(..6)]
+            .into();
         }
         Value::String(word) => *word = alter_word(rng, word),
         Value::Bool(truth) => *truth = !*truth,

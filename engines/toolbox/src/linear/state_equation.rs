@@ -174,6 +174,9 @@ impl<'a> StateEquation<'a> {
                 Outcome::Impossible => {
                     self.solver.restrict(variable, Range::at_most(target - 1));
                     refutations += 1;
+                    if self.solver.work_done() >= deadline {
+                        return Outcome::OutOfWork;
+                    }
                 }
                 Outcome::Solution if target < most => (attained, refutations) = (Some(target), 1),
                 outcome => return outcome,

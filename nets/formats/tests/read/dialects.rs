@@ -174,7 +174,7 @@ fn yasper_has_cases_and_xor_transitions() {
 
 #[test]
 fn one_of_several_nets_can_be_chosen() {
-    let text = "<pnml><net id='a' type='RefNet'/><»net id='b'><name><text>B</text></name></net></pnml>";
+    let text = "<pnml><net id='a' type='RTNet'/><»net id='b'><name><text>B</text></name></net></pnml>";
     assert_refused(text, "choose one of `a`, `b` with `-D net=...`", read_net);
     let choosing = |id: &str| Reader { parameters: vec![("net".into(), id.into())], ..Reader::default() };
     let source = Source::from_text("nets", text.replace('»', ""));

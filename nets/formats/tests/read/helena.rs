@@ -309,7 +309,7 @@ fn properties_mean_what_our_own_formulas_do() {
         ("state property a: reject deadlock;", "AG !deadlock"),
         ("state property a: reject p; accept q; accept deadlock;", "AG (!p or q or deadlock)"),
         ("ltl property a: [] (p => <> q);", "G (!p or F q)"),
-        ("ltl property a: not p until q or [] p and true;", "((!p) U q) or (G p)"),
+        ("ltl property a: not p until q or [] p and true;", "((!p) U q) or ((G p) and true)"),
         ("#ifdef NIGHT\nltl property a: <> [] p;\n#endif\nstate property b: reject q;", "F G p\nAG !q"),
     ] {
         assert_eq!(queries(helenas), queries(ours), "{helenas}");

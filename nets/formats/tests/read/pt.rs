@@ -130,7 +130,7 @@ fn other_documents_are_refused() {
         ("<»recipe/>", "<recipe>"),
         ("<»pnml/>", "no net"),
         ("<pnml><net/><»net/></pnml>", "several nets"),
-        ("<pnml><net type='»RefNet'/></pnml>", "`RefNet`"),
+        ("<pnml><net type='»RTNet'/></pnml>", "`RTNet`"),
         ("<pnml><net/></pnml><»pnml/>", "goes on"),
         ("<pnml><net>»\n", "cut short"),
         (&format!("<!DOCTYPE pnml [<!ENTITY secret 'text'>]>{entity}"), "not expanded"),

@@ -3,9 +3,10 @@
 use index_vec::IndexVec;
 use itertools::Itertools;
 
+use crate::token_game::extrapolate_count;
 use crate::{
-    Bag, ColouredNet, Condition, Firing, FiringError, Holding, PlaceId, Sum, TokenGame, Tokens, Transfer,
-    TransitionId, Undefined, Value, Window,
+    Bag, ColouredNet, Condition, Firing, FiringError, Holding, PlaceId, Rejection, Sum, TokenGame, Tokens,
+    Transfer, TransitionId, Undefined, Value, Window,
 };
 
 pub type ColouredMarking = IndexVec<PlaceId, Bag>;
@@ -148,14 +149,13 @@ impl TokenGame for ColouredNet {
         from: &ColouredMarking,
         to: &ColouredMarking,
         times: u64,
-    ) -> Option<ColouredMarking> {
+    ) -> Result<ColouredMarking, Rejection> {
         let further = |(from, to): (&Bag, &Bag)| {
             let tokens = colours_of_either(from, to).map(|colour| {
-                let (from, to) = (i128::from(from.count(colour)), i128::from(to.count(colour)));
-                let count = (to - from).checked_mul(times.into())?.checked_add(to)?;
-                Some((colour.clone(), count.try_into().ok()?))
+                extrapolate_count(from.count(colour), to.count(colour), times)
+                    .map(|count| (colour.clone(), count))
             });
-            Bag::new(tokens.collect::<Option<_>>()?).ok()
+            Bag::new(tokens.collect::<Result<_, _>>()?).map_err(|overflow| Rejection::Firing(overflow.into()))
         };
         from.iter().zip(to).map(further).collect()
     }

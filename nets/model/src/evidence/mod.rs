@@ -46,7 +46,7 @@ pub struct Replayed {
 pub enum Rejection {
     #[error(transparent)]
     Firing(#[from] FiringError),
-    #[error("a repeated block runs out of tokens, or overflows")]
+    #[error("a repeated block runs out of tokens")]
     Repetition,
     #[error("the run does not end in a marking that settles the question")]
     MissesGoal,

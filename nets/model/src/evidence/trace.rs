@@ -89,7 +89,7 @@ impl Trace {
         self.replay(game, marking)?;
         let after_first = marking.clone();
         self.replay(game, marking)?;
-        *marking = game.extrapolate(&after_first, marking, times - 3).ok_or(Rejection::Repetition)?;
+        *marking = game.extrapolate(&after_first, marking, times - 3)?;
         self.replay(game, marking)
     }
 

@@ -13,7 +13,9 @@ use super::{
     Effects, Fault, Instance, InstanceId, Joint, MarkingId, Occurrence, ROOT, ROOT_TEMPLATE, ReferenceNet,
     Sight, Stepper, Token, depends_on_enabling,
 };
-use crate::{Condition, Firing, FiringError, Holding, Sum, TokenGame, Transfer, TransitionId, Value};
+use crate::{
+    Condition, Firing, FiringError, Holding, Rejection, Sum, TokenGame, Transfer, TransitionId, Value,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct ReferenceMarking {
@@ -195,8 +197,13 @@ impl TokenGame for ReferenceNet {
         Self::named_transfers(firing).ok_or(FiringError::Malformed(firing.transition))
     }
 
-    fn extrapolate(&self, _: &ReferenceMarking, _: &ReferenceMarking, _: u64) -> Option<ReferenceMarking> {
-        None
+    fn extrapolate(
+        &self,
+        _: &ReferenceMarking,
+        _: &ReferenceMarking,
+        _: u64,
+    ) -> Result<ReferenceMarking, Rejection> {
+        Err(Rejection::TooLong)
     }
 
     fn fired(&self, firing: &Firing) -> Vec<TransitionId> {

@@ -20,6 +20,15 @@ fn without_priorities(rng: &mut Rng) -> (ColouredNet, data::DataReference) {
     data::bounded_net_with(rng, liberties, 100)
 }
 
+/// A random inhibitor may compare any two numbers, which no arc can. Helena's only look for tokens.
+fn with_inhibitors_that_arcs_can_test(rng: &mut Rng) -> ColouredNet {
+    let is_beyond_arcs = |net: &ColouredNet| {
+        let failure = petrace_simplify::unfold_for_export(net, 100_000).err();
+        net.has_inhibitors() && failure.is_some_and(|stop| stop.to_string().contains("no arc can test"))
+    };
+    (0..3).map(|_| without_priorities(rng).0).find(|net| !is_beyond_arcs(net)).expect("such nets are rare")
+}
+
 fn read(text: &str) -> ColouredNet {
     let model = read_net(&Source::from_text("net.lna", text)).unwrap_or_else(|error| panic!("{error}"));
     model.net.with_data().unwrap().clone()
@@ -92,7 +101,7 @@ fn the_unfolding_and_the_rewriters_answer_as_the_reference_does() {
 fn random_nets_unfold_marking_for_marking() {
     let (mut observed, mut lacking) = (0, 0);
     for seed in seeds(150) {
-        let (net, _) = without_priorities(&mut Rng::with_seed(seed));
+        let net = with_inhibitors_that_arcs_can_test(&mut Rng::with_seed(seed));
         let [has, lacks] = compare_every_marking(&net, &format!("seed {seed}"));
         (observed, lacking) = (observed + has, lacking + lacks);
     }
@@ -195,7 +204,7 @@ fn random_propositions_hold_and_err_where_they_should() {
 fn the_export_raises_its_alarm_just_where_a_binding_errs() {
     let (mut erring, mut sound) = (0, 0);
     for seed in seeds(150) {
-        let (mut net, _) = without_priorities(&mut Rng::with_seed(seed));
+        let mut net = with_inhibitors_that_arcs_can_test(&mut Rng::with_seed(seed));
         net.data.iter_mut().for_each(|data| data.propositions.clear());
         let reference = data::DataReference::explore(&net, 100).unwrap();
         let export = petrace_simplify::unfold_for_export(&net, 100_000).unwrap();

@@ -66,7 +66,7 @@ impl Compiler<'_> {
         })
     }
 
-    /// Next comes a pattern that only tests; or else the one with the most known components, and then the one
+    /// Next come the patterns that only test; and then the one with the most known components, or of those the one
     /// that binds the most, after which others only test.
     fn plan(&mut self, transition: &ColouredTransition) -> Compiled<Vec<Step>> {
         let mut patterns = Vec::new();
@@ -84,8 +84,11 @@ impl Compiler<'_> {
             let promise = |(_, pattern): &(PlaceId, Pattern)| {
                 let is_known = |each: &&Pattern| !matches!(each, Pattern::Any) && unbound(each).is_empty();
                 let binds = unbound(pattern).len();
-                Reverse((binds == 0, pattern.components().iter().filter(is_known).count(), binds))
+                Reverse((pattern.components().iter().filter(is_known).count(), binds))
             };
+            let tests =
+                patterns.extract_if(.., |each| unbound(&each.1).is_empty()).sorted_by_cached_key(promise);
+            steps.extend(tests.map(|(place, pattern)| Step::Scan { place, pattern, binds: Vec::new() }));
             let Some(next) = patterns.iter().map(promise).position_min() else { break };
             let (place, pattern) = patterns.remove(next);
             let binds = unbound(&pattern);

@@ -1,6 +1,7 @@
 //! The tokens that transitions touch, compiled so that they can be unified with partly known colours.
 
 use index_vec::{IndexVec, index_vec};
+use itertools::Itertools;
 use petrace_model::{Multiset, PlaceId, Sort, Term, TransitionId};
 use petrace_toolbox::capacities::unchecked;
 use smallvec::SmallVec;
@@ -59,16 +60,19 @@ impl Touches {
             let sensitivity = &mut by_transition[id];
             for flow in transition.flows() {
                 let (roles, mut outputs) = (&mut by_place[flow.place], flow.put.summands());
+                let mut unmatched = outputs.iter().copied().counts();
+                let mut claim = |summand| {
+                    unmatched.get_mut(&summand).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+                };
                 for input @ (_, summand) in flow.take.summands() {
                     let (colour, condition) = token(summand);
                     let touch = all.push(compiler.touch(id, flow.place, colour, condition)?);
                     sensitivity.inputs.extend(matches!(summand, Multiset::One(_)).then_some(touch));
                     roles.push((Role::Fears(Direction::Down), touch));
-                    match outputs.iter().position(|output| *output == input) {
-                        Some(put_back) => _ = outputs.swap_remove(put_back),
-                        None => roles.push((Role::Moves(Direction::Down), touch)),
-                    }
+                    let is_put_back = claim(input);
+                    roles.extend((!is_put_back).then_some((Role::Moves(Direction::Down), touch)));
                 }
+                outputs.retain(|&output| claim(output));
                 for (colour, condition) in outputs.into_iter().map(|(_, summand)| token(summand)) {
                     let colour = colour.map(without_checks);
                     let touch = all.push(compiler.touch(id, flow.place, colour.as_ref(), condition)?);

@@ -57,7 +57,8 @@ impl Shortcuts {
 }
 
 /// Reports a verdict, with a run if one is wanted and shows anything. `known` gives the values of the
-/// temporal subformulas, wherever the verdict needed them.
+/// temporal subformulas, wherever the verdict needed them. After an error, a graph that was still growing is unfit
+/// for use.
 pub fn answer<S: Semantics>(
     formulas: &Formulas,
     (question, verdict): (QuestionId, bool),
@@ -65,18 +66,18 @@ pub fn answer<S: Semantics>(
     shortcuts: &Shortcuts,
     graph: &mut Graph<S>,
     session: &mut Session,
-) {
+) -> Result<(), Stop> {
     let (stem, cycle, taken) = Default::default();
     let wanted = session.settings.wants_traces;
     let illustrator = Illustrator { formulas, known, shortcuts, taken, graph, session, stem, cycle };
     // The verdict stands, even if there is no room left for its run.
-    let illustration =
-        wanted.then(|| illustrator.show(signed(formulas.roots[&question], verdict)).ok()).flatten();
-    session.answer(
-        question,
-        Claim::truth(verdict),
-        Evidence::Proof(Proof::Exhaustion, illustration.flatten()),
-    );
+    let shown = if wanted { illustrator.show(signed(formulas.roots[&question], verdict)) } else { Ok(None) };
+    let (run, ending) = match shown {
+        Ok(run) => (run, Ok(())),
+        Err(stop) => (None, Err(stop)),
+    };
+    session.answer(question, Claim::truth(verdict), Evidence::Proof(Proof::Exhaustion, run));
+    ending
 }
 
 struct Illustrator<'a, 'link, S: Semantics, Known> {

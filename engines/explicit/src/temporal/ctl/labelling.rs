@@ -29,7 +29,15 @@ pub fn label<S: Semantics>(
         if session.is_open(question) {
             let verdict = labelling.holds_initially(formulas.roots[&question], graph, session)?;
             let known = |node: NodeId, state: StateId| Some(labelling.sets[node].as_ref()?[state.index()]);
-            illustration::answer(formulas, (question, verdict), known, &Shortcuts::default(), graph, session);
+            // This graph is complete, so running out of room for a run does it no harm.
+            _ = illustration::answer(
+                formulas,
+                (question, verdict),
+                known,
+                &Shortcuts::default(),
+                graph,
+                session,
+            );
             let needed = formulas.needed_by(&formulas.open_questions(session));
             labelling.sets.iter_mut().zip(needed).filter(|each| !each.1).for_each(|(set, _)| *set = None);
         }

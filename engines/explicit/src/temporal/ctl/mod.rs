@@ -158,7 +158,7 @@ impl Searches for Checks<'_> {
                     &tools.shortcuts,
                     graph,
                     session,
-                );
+                )?;
                 break;
             }
         }

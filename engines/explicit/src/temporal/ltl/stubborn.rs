@@ -216,7 +216,13 @@ fn watch<S: Semantics>(
 ) -> Pattern {
     let automaton = &product.automaton;
     let Some((state, position)) = edge else {
-        let either_way = automaton.propositions.iter().flat_map(|each| [each.clone(), !each.clone()]);
+        // This tautology stands for "any proposition changes", so no constant may be left to fold it away.
+        let folded = automaton
+            .propositions
+            .iter()
+            .flat_map(|each| each.try_map_atoms(&mut |atom| Ok::<_, ()>(atom.clone())));
+        let changing = folded.filter(|each| !matches!(each, Condition::Constant(_)));
+        let either_way = changing.flat_map(|each| [each.clone(), !each]);
         let unspoilt = semantics.watch(&Condition::Or(either_way.collect()));
         return Pattern { aim: None, needs_key: true, unspoilt, harmful: None };
     };

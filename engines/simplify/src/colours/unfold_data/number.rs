@@ -11,6 +11,7 @@ use super::budget::{Budget, too_large};
 const MOST_FLAGS_AT_ONCE: usize = 32;
 /// How many values a number may have, for them to be gone through one by one.
 const MOST_VALUES: i128 = 256;
+const MODEST: i128 = 1 << 36;
 
 /// A constant, plus counts of tokens, plus *flags*: weights that count where a condition holds.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -53,7 +54,11 @@ impl Number {
     /// Whether sums of such numbers stay far from the 64 bits at which the net's own arithmetic errs.
     pub fn is_modest(&self) -> bool {
         let weights = self.flags.iter().map(|flag| flag.1).chain(self.counts.values().map(|count| count.0));
-        weights.chain([self.constant]).all(|weight| weight.abs() < 1 << 36)
+        weights.chain([self.constant]).all(|weight| weight.abs() < MODEST)
+    }
+
+    pub fn has_modest_constant(&self) -> bool {
+        self.constant.abs() < MODEST
     }
 
     pub fn plus(mut self, factor: i64, other: Self) -> Self {

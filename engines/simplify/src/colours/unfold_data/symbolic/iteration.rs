@@ -117,6 +117,10 @@ impl Translator<'_> {
                     }
                 }
             }
+            // The net errs where a partial sum overflows, even if later rounds would bring it back.
+            if !total.has_modest_constant() {
+                return Err(untranslatable());
+            }
         }
         Some(total).filter(Number::is_modest).ok_or_else(untranslatable)
     }
