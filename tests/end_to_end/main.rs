@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod batch;
+mod certificates;
 mod ci_formats;
 mod commands;
 mod contest;
@@ -24,6 +25,7 @@ mod outside;
 mod profiles;
 mod random_races;
 mod reference_nets;
+mod released;
 mod report;
 mod schema;
 mod simulate;

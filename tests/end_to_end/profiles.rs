@@ -110,6 +110,6 @@ fn a_favourite_goes_first_in_the_rules_that_are_extended() {
 
 #[test]
 fn a_profile_of_version_1_still_reads() {
-    let folder = Folder::new().with("mine.toml", include_str!("profile-1.toml"));
+    let folder = Folder::new().with("mine.toml", include_str!("released/profile-1.toml"));
     assert_eq!(plan(&folder, &["mutex.pnml"]), ("small".into(), "search pdr reduce mine".into()));
 }

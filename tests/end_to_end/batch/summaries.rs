@@ -1,11 +1,11 @@
-//! What is computed from a results file alone. `version-1.jsonl` must stay as it is, and open for ever.
+//! What is computed from a results file alone.
 
 use serde_json::json;
 
 use super::{RESULTS, batch, text};
 use crate::support::Folder;
 
-const VERSION_1: &str = include_str!("version-1.jsonl");
+const VERSION_1: &str = include_str!("../released/results-1.jsonl");
 
 #[test]
 fn a_file_of_version_1_is_summed_up() {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::support::{Folder, column};
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/end_to_end/certificates/version-1");
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/end_to_end/released/certificates-1");
 
 /// One member of each result's `"certificate"` or `"cross_check"`.
 fn members<'a>(object: &'a Value, part: &str, member: &str) -> Vec<&'a str> {
