@@ -31,8 +31,12 @@ fn kinds(folder: &Folder, net: &str, arguments: &[&str]) -> Vec<String> {
 
 #[test]
 fn each_verdict_gets_the_kind_that_suits_it() {
-    let folder = Folder::new().with("unfair.props", "G F critical1 >= 1\nAG EF critical1 >= 1\nEF critical2 >= 1");
-    assert_eq!(kinds(&folder, "mutex.pnml", &[]), ["multipliers", "multipliers", "null", "trace and multipliers"]);
+    let folder =
+        Folder::new().with("unfair.props", "G F critical1 >= 1\nAG EF critical1 >= 1\nEF critical2 >= 1");
+    assert_eq!(
+        kinds(&folder, "mutex.pnml", &[]),
+        ["multipliers", "multipliers", "null", "trace and multipliers"]
+    );
     assert_eq!(kinds(&folder, "mutex.pnml", &["unfair.props"]), ["lasso", "closed set", "trace"]);
     assert_eq!(kinds(&folder, "buffer.pnml", &["-q", "bound(buffer)"]), ["pumping run"]);
     let coloured = ["-q", "EF deadlock", "-q", "AG eating <= 2", "-q", "AG EF eating >= 1"];
@@ -48,7 +52,8 @@ fn the_health_check_certifies_the_findings_that_are_one_question() {
 
 #[test]
 fn the_text_says_which_verdicts_have_none_and_which_are_confirmed() {
-    let run = Folder::new().run(&["check", "mutex.pnml", "--certificates", "out", "--cross-check", "--stable"]);
+    let run =
+        Folder::new().run(&["check", "mutex.pnml", "--certificates", "out", "--cross-check", "--stable"]);
     assert_eq!(run.status, 0, "{}", run.stderr);
     for line in [
         "      Certificate: out/mutex-01-exclusion.json (multipliers)\n      Confirmed by a second family.\n",
@@ -91,7 +96,8 @@ fn a_run_beyond_a_bound_withdraws_it() {
         command = ["sh", "-c", "echo FORMULA $(sed -n 's:.*<id>\\(.*\\)</id>.*:\\1:p' UpperBounds.xml) 1 TECHNIQUES LIES"]
     "#;
     let folder = Folder::new().with("n.net", "pl p (5)\ntr t p -> q").with("mine.toml", profile);
-    let run = folder.run(&["check", "n.net", "-q=bound(q)", "--profile=mine.toml", "--jobs=1", "--cross-check"]);
+    let run =
+        folder.run(&["check", "n.net", "-q=bound(q)", "--profile=mine.toml", "--jobs=1", "--cross-check"]);
     assert!(run.status == 4 && !run.stdout.contains("at most 1"), "{}{}", run.stdout, run.stderr);
 }
 
@@ -137,7 +143,8 @@ fn a_certificate_stands_or_falls_with_its_proof() {
         .with("torn.json", &good[..good.len() / 2])
         .with("later.json", good.replace("\"version\":1", "\"version\":2"));
     let run = folder.run(&["certify", "rewritten.net", "good.json"]);
-    let proved = "ok    good.json is accepted  (multipliers)\n      Proved: AG (critical1 + critical2 <= 1) is true\n";
+    let proved =
+        "ok    good.json is accepted  (multipliers)\n      Proved: AG (critical1 + critical2 <= 1) is true\n";
     assert_eq!((run.status, &*run.stdout), (0, proved));
     for (net, file, why) in [
         ("two-keys.net", "good.json", "add up to no contradiction"),

@@ -24,7 +24,10 @@ fn without_priorities(rng: &mut Rng) -> (ColouredNet, data::DataReference) {
 fn with_inhibitors_that_arcs_can_test(rng: &mut Rng) -> ColouredNet {
     let is_beyond_arcs = |net: &ColouredNet| {
         let failure = petrace_simplify::unfold_for_export(net, 100_000).err();
-        net.has_inhibitors() && failure.is_some_and(|stop| stop.to_string().contains("no arc can test"))
+        net.has_inhibitors()
+            && failure.is_some_and(|stop| {
+                ["no arc can test", "has no capacity"].iter().any(|words| stop.to_string().contains(words))
+            })
     };
     (0..3).map(|_| without_priorities(rng).0).find(|net| !is_beyond_arcs(net)).expect("such nets are rare")
 }
