@@ -221,3 +221,23 @@ fn running_out_of_memory_is_no_fault() {
         assert!(run.status == 3 && run.stdout.contains("ran out of memory"), "{}{}", run.stdout, run.stderr);
     }
 }
+
+#[test]
+fn a_worker_that_is_stopped_as_it_is_born_hangs_nothing() {
+    let folder = Folder::new();
+    for _attempt in 0..10 {
+        let mut child = folder.command(&["check", "mutex.pnml", "--time=400ms"]).spawn().unwrap();
+        let threads = format!("/proc/{}/task", child.id());
+        let first_worker = || {
+            let mut lists = fs::read_dir(&threads).ok()?.flatten().map(|each| each.path().join("children"));
+            lists.find_map(|list| fs::read_to_string(list).ok()?.split(' ').next()?.parse().ok())
+        };
+        while child.try_wait().unwrap().is_none() {
+            if let Some(worker) = first_worker() {
+                _ = kill(Pid::from_raw(worker), Signal::SIGSTOP);
+                break;
+            }
+        }
+        eventually("the end of the run", || child.try_wait().unwrap());
+    }
+}
