@@ -20,14 +20,13 @@ fn without_priorities(rng: &mut Rng) -> (ColouredNet, data::DataReference) {
     data::bounded_net_with(rng, liberties, 100)
 }
 
-/// A random inhibitor may compare any two numbers, which no arc can. Helena's only look for tokens.
+/// A random inhibitor may compute anything from the marking, which no arc can. Helena's only look for tokens.
 fn with_inhibitors_that_arcs_can_test(rng: &mut Rng) -> ColouredNet {
     let is_beyond_arcs = |net: &ColouredNet| {
         let failure = petrace_simplify::unfold_for_export(net, 100_000).err();
+        let reasons = ["no arc can test", "has no capacity", "has no counterpart"];
         net.has_inhibitors()
-            && failure.is_some_and(|stop| {
-                ["no arc can test", "has no capacity"].iter().any(|words| stop.to_string().contains(words))
-            })
+            && failure.is_some_and(|stop| reasons.iter().any(|words| stop.to_string().contains(words)))
     };
     (0..3).map(|_| without_priorities(rng).0).find(|net| !is_beyond_arcs(net)).expect("such nets are rare")
 }
