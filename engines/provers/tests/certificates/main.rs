@@ -46,7 +46,7 @@ fn multipliers_prove_most_of_what_is_unreachable() {
 
 #[test]
 fn invariants_prove_nearly_all_that_is_unreachable() {
-    for (nets, draw) in [(150, Subject::plain as fn(&mut Rng) -> Subject), (30, Subject::coloured)] {
+    for (nets, draw) in [(150, Subject::plain as fn(&mut Rng) -> Subject), (100, Subject::coloured)] {
         let (asked, certified) = share(INVARIANT, GOALS, nets, draw);
         assert!(certified * 10 > asked * 9, "{certified} of {asked}");
     }

@@ -83,7 +83,7 @@ impl Subject {
     pub fn argue(&self, prover: Engine, query: &Query) -> Option<Certificate> {
         let questions = vec![Question { id: QuestionId::new(0), query: query.clone() }];
         let task = Task { net: self.checker.net().clone(), questions, facts: Vec::new() };
-        let solo = prover.run_solo(&task, Settings { work_limit: Some(2_000_000), ..Settings::default() });
+        let solo = prover.run_solo(&task, Settings { work_limit: Some(400_000), ..Settings::default() });
         let [Finding::Argument(_, encoded)] = &solo.findings[..] else { return None };
         let argument = Some(Argument::decode(encoded).unwrap());
         Some(Certificate { query: query.clone(), verdict: self.verdict(query), run: None, argument })
