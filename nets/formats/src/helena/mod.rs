@@ -1,4 +1,4 @@
-//! Helena's high-level nets (`.lna`) and their properties (`.prop.lna`), as docs/helena.md describes them.
+//! Helena's high-level nets (`.lna`) and their properties (`.prop.lna`), as docs/formats/helena.md has them.
 //!
 //! The [`lexer`] runs the preprocessor too, the [`parser`] gives a [`syntax`] tree, and the [`checker`] types it
 //! and builds the net. The last two go on with the next declaration after an error.

@@ -1,4 +1,4 @@
-//! Reference nets, as docs/reference-nets.md describes them: Renew's drawings, and a text form.
+//! Reference nets, as docs/formats/reference-nets.md describes them: Renew's drawings, and a text form.
 //!
 //! A drawing, whether from [`rnw`] or from PNML, becomes a [`Sheet`]. Its [`inscriptions`] and those of the [`text`]
 //! form are one language, and both fill in a [`draft`].

@@ -152,7 +152,7 @@ impl InstanceGraph {
     }
 }
 
-/// The instances that may still matter, by the three rules in docs/reference-nets.md.
+/// The instances that may still matter, by the three rules in docs/formats/reference-nets.md.
 fn survivors(net: &ReferenceNet, state: &State) -> Option<Vec<usize>> {
     let closure = |mut set: BTreeSet<usize>| {
         for _ in state {
