@@ -94,6 +94,9 @@ impl Terms<'_> {
         let (variable, sort) = (Term::Variable(id), self.variables[id].sort.clone());
         let comparisons = [Equal, NotEqual, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual];
         let comparison = comparisons[self.rng.usize(..if self.liberties.order { 7 } else { 3 })];
+        // PNML has no order on tuples, and the tester writes these nets to files.
+        let is_unordered = matches!(sort, Sort::Product(_)) && comparison != Equal;
+        let of_colours = if is_unordered { NotEqual } else { comparison };
         let mut partitions = self.net.partitions.iter_enumerated();
         match (choice, partitions.find(|(_, each)| sort == Sort::Class(each.whole))) {
             (0..=2, _) if self.liberties.broadcasts => {
@@ -112,9 +115,9 @@ impl Terms<'_> {
             }
             (3, _) if sort == Sort::BOOLEAN && self.liberties.constants_in_guards => variable,
             _ if self.liberties.constants_in_guards && self.rng.u8(..4) > 0 => {
-                Term::compare(comparison, variable, self.constant(&sort))
+                Term::compare(of_colours, variable, self.constant(&sort))
             }
-            _ => Term::compare(comparison, self.term(&sort, false), variable),
+            _ => Term::compare(of_colours, self.term(&sort, false), variable),
         }
     }
 
