@@ -36,6 +36,8 @@ pub const KINDS: &[Kind] = &[
         Net::Pt(random::bounded_net(rng, &[NetFeature::ResetArcs; 3], 100).0)
     }),
     kind("reducible", 22, &["reduce"], |rng| Net::Pt(random::reducible(rng).0)),
+    kind("forking", 4, &["reduce"], |rng| Net::Pt(random::forking(rng))),
+    kind("one shot", 4, &["search", "search", "ltl", "ctl"], |rng| Net::Pt(random::one_shot(rng))),
     kind("restless", 2, &["reduce"], |rng| Net::Pt(random::restless(rng).0)),
     kind("safe", 8, &["finite-prefix", "induction", "pdr"], |rng| Net::Pt(random::nested_units(rng))),
     kind("workflow", 5, &["reduce", "induction"], |rng| Net::Pt(random::workflow(rng).net)),

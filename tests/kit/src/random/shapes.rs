@@ -1,7 +1,7 @@
 //! P/T nets of the shapes that some technique looks for, and that arcs thrown at random seldom have.
 
 use fastrand::Rng;
-use petrace_model::ArcKind::{Input, Output, Read};
+use petrace_model::ArcKind::{Inhibitor, Input, Output, Read, Reset};
 use petrace_model::{Connection, NetFeature, Place, PlaceId, PtNet, Transition, Unit, UnitId, Units};
 
 use super::bounded_net;
@@ -132,6 +132,41 @@ pub fn shared_resources(rng: &mut Rng) -> PtNet {
             add_transition(&mut net, step(stage, next).into_iter().chain(acquire).chain(release).collect());
             (stage, release) = (next, resource.map(|resource| Connection::arc(Output, resource, 1)));
         }
+    }
+    net
+}
+
+/// One token on paths that fork, where it matters at which step a choice is made.
+pub fn forking(rng: &mut Rng) -> PtNet {
+    let mut net = PtNet::default();
+    let start = net.places.push(Place { initial: 1, capacity: None });
+    let mut ends = vec![start];
+    while net.places.len() < 6 {
+        let from = ends.remove(0);
+        for _ in 0..rng.usize(1..=2) {
+            let to = net.places.push(Place::default());
+            add_transition(&mut net, step(from, to));
+            ends.push(to);
+        }
+    }
+    ends.into_iter().filter(|_| rng.bool()).for_each(|end| add_transition(&mut net, step(end, start)));
+    net
+}
+
+/// Transitions that each fire once, and meet in a few places by arcs of any kind, so that their order matters.
+pub fn one_shot(rng: &mut Rng) -> PtNet {
+    let mut net = PtNet::default();
+    let shared: Vec<PlaceId> = (0..rng.usize(1..=2))
+        .map(|_| net.places.push(Place { initial: rng.u64(..2), capacity: None }))
+        .collect();
+    for _ in 0..rng.usize(2..=4) {
+        let ready = net.places.push(Place { initial: 1, capacity: None });
+        let mut arcs = vec![Connection::arc(Input, ready, 1)];
+        for &place in &shared {
+            let kind = [Input, Output, Output, Read, Inhibitor, Reset, Reset].get(rng.usize(..8));
+            arcs.extend(kind.map(|&kind| Connection::arc(kind, place, 1)));
+        }
+        add_transition(&mut net, arcs);
     }
     net
 }
