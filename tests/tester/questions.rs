@@ -59,7 +59,7 @@ pub fn draw(rng: &mut Rng, net: &Net) -> Vec<Query> {
             Query::Ltl(formula, _) => Query::Ltl(formula, fairness.clone()),
             Query::Bound(sum) if !can_be_bounded(&sum) => continue,
             Query::Reachable(_)
-                if focus > places
+                if (focus > places || places <= 6)
                     && rng.bool()
                     && let Some(graph) = &graph =>
             {
