@@ -52,8 +52,13 @@ impl System {
         }
     }
 
-    /// Asks for a signal when the parent dies. Elsewhere a worker only notices that its input has closed;
-    /// a paused one is then hung up on, as a member of an orphaned process group.
+    /// Without that, a worker that is stopped just as its parent dies would stay for ever: the hang-up for an
+    /// orphaned process group comes only if it has stopped already.
+    pub fn signals_parents_death(self) -> bool {
+        self != Self::Posix
+    }
+
+    /// Asks for a signal when the parent dies. Elsewhere a worker only notices that its input has closed.
     pub fn on_parents_death(self, signal: Signal) {
         match (self, signal) {
             #[cfg(target_os = "linux")]

@@ -46,6 +46,8 @@ pub(super) struct Group {
     leader: Pid,
     /// Whether a keeper stands in between, so that messages must do the work of signals.
     pub is_kept: bool,
+    /// Otherwise it is asked to pause, and can still see its input close.
+    may_be_stopped: bool,
     pub dismissed: watch::Sender<bool>,
     vitals: Mutex<Vitals>,
 }
@@ -84,7 +86,7 @@ impl Group {
             if !self.is_kept || System::current().is_stopped(self.leader) {
                 self.signal(Signal::SIGCONT);
             }
-        } else if is_tied && !self.is_kept {
+        } else if is_tied && self.may_be_stopped {
             self.signal(Signal::SIGSTOP);
         }
     }
@@ -105,9 +107,11 @@ impl Process {
         else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
+        let is_kept = route.outside || route.launcher.is_some_and(|launcher| !launcher.command.is_empty());
         let group = Arc::new(Group {
             leader: Pid::from_raw(id.cast_signed()),
-            is_kept: route.outside || route.launcher.is_some_and(|launcher| !launcher.command.is_empty()),
+            is_kept,
+            may_be_stopped: !is_kept && System::current().signals_parents_death(),
             dismissed: watch::Sender::new(false),
             vitals: Vitals { silence: Some(Duration::ZERO), ..Vitals::default() }.into(),
         });
@@ -153,7 +157,7 @@ impl Process {
     fn set_paused(&self, paused: bool) {
         self.group.vitals().paused = paused;
         self.group.apply_pause();
-        if self.group.is_kept {
+        if !self.group.may_be_stopped {
             self.send(Frame::of(&<Notice>::Pause(paused)));
         }
     }

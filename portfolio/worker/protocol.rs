@@ -51,7 +51,7 @@ pub(crate) struct Commission {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Notice<N = News> {
     News(N),
-    /// For a keeper.
+    /// For a keeper, or a worker that no signal may stop.
     Pause(bool),
 }
 

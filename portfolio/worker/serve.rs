@@ -65,7 +65,7 @@ fn run_engine(input: &mut impl Read, outbox: &Outbox) -> io::Result<()> {
     let engine = known.ok_or_else(|| io::Error::other(format!("there is no engine {engine}")))?;
 
     let (to_engine, inbox) = mpsc::channel();
-    let mut link = ParentLink { outbox: outbox.clone(), inbox };
+    let mut link = ParentLink { outbox: outbox.clone(), inbox, paused: false };
     let spawned = thread::Builder::new().stack_size(ENGINE_STACK_BYTES).spawn(move || {
         let task = Task { net, questions, facts };
         let result = (engine.run)(&task, &mut Session::new(&engine, &task, settings, &mut link));
@@ -73,9 +73,7 @@ fn run_engine(input: &mut impl Read, outbox: &Outbox) -> io::Result<()> {
     });
     let _running = spawned.unwrap_or_else(|error| outbox.end(Ending::unstarted(&error)));
     loop {
-        if let Notice::News(news) = protocol::read(input)? {
-            _ = to_engine.send(news);
-        }
+        _ = to_engine.send(protocol::read(input)?);
     }
 }
 
@@ -101,7 +99,8 @@ impl Ending {
 
 struct ParentLink {
     outbox: Outbox,
-    inbox: mpsc::Receiver<News>,
+    inbox: mpsc::Receiver<Notice>,
+    paused: bool,
 }
 
 impl Link for ParentLink {
@@ -110,6 +109,11 @@ impl Link for ParentLink {
     }
 
     fn receive(&mut self) -> Option<News> {
-        self.inbox.try_recv().ok()
+        loop {
+            match if self.paused { self.inbox.recv().ok() } else { self.inbox.try_recv().ok() }? {
+                Notice::News(news) => return Some(news),
+                Notice::Pause(paused) => self.paused = paused,
+            }
+        }
     }
 }

@@ -140,10 +140,20 @@ fn endless_race(folder: &Folder, system: &str, strict: &str) -> Child {
         .env("PETRACE_STRICT", strict)
         .spawn()
         .unwrap();
-    let one_of_three_paused =
-        |all: Vec<(Pid, char)>| all.len() == 3 && all.iter().any(|process| process.1 == 'T');
-    eventually("a paused worker", || one_of_three_paused(processes(folder)).then_some(()));
+    // Only Linux's workers are stopped. Others wait of their own accord, so they could still exit.
+    let stopped = usize::from(system == "linux");
+    eventually("a paused worker", || {
+        let workers: Vec<_> = processes(folder).into_iter().filter(|each| each.0 != id(&parent)).collect();
+        let working = workers.iter().filter(|each| is_working(each.0)).count();
+        ((workers.len(), working, workers.iter().filter(|each| each.1 == 'T').count()) == (2, 1, stopped))
+            .then_some(())
+    });
     parent
+}
+
+fn is_working(process: Pid) -> bool {
+    let mut threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    threads.any(|each| fs::read_to_string(each.path().join("stat")).is_ok_and(|it| it.contains(") R ")))
 }
 
 fn endless_folder() -> Folder {
