@@ -105,15 +105,17 @@ impl Keeper {
         for _net_and_assignment in 0..2 {
             _ = to_ward.send(Frame::read(input)?);
         }
+        // Only a signal pauses an outside engine.
+        let stops_its_ward = System::current().signals_parents_death() || self.ward().scratch.is_some();
         loop {
             let frame = Frame::read(input)?;
             match frame.decode::<Notice>()? {
-                Notice::News(_) => _ = to_ward.send(frame),
-                Notice::Pause(paused) => {
+                Notice::Pause(paused) if stops_its_ward => {
                     let mut ward = self.ward();
                     ward.paused = paused;
                     ward.apply_pause();
                 }
+                _ => _ = to_ward.send(frame),
             }
         }
     }
