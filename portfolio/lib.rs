@@ -1,18 +1,15 @@
 #![doc = include_str!("../docs/library.md")]
 #![warn(missing_docs)]
 
-mod assurance;
 mod background;
 mod catalogue;
 mod checked;
 mod cli;
-mod coverability;
 mod events;
 mod explain;
 mod graph;
 mod health;
 mod input;
-mod instances;
 mod lsp;
 mod narrator;
 mod outcome;
@@ -21,11 +18,8 @@ mod race;
 mod recheck;
 mod report;
 mod request;
-mod run_time_errors;
-mod saved_trace;
 mod system;
 mod trace;
-mod words;
 mod worker;
 
 use checked::Checked;

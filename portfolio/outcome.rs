@@ -45,7 +45,7 @@ pub struct Outcome {
     pub explanation: Vec<String>,
     /// Different runs that show the same, if more than one was asked for.
     pub other_traces: Vec<Trace>,
-    pub(crate) assured: crate::assurance::Assured,
+    pub(crate) assured: crate::narrator::assurance::Assured,
     pub(crate) techniques: Vec<Technique>,
     /// Whether it comes from the health check.
     pub(crate) is_finding: bool,

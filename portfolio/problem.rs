@@ -9,11 +9,12 @@ use petrace_formats::{
 };
 use petrace_model::{Condition, Measure, Query, Question, QuestionId};
 
-use crate::assurance::Wishes;
 use crate::health::{Checkup, Steward};
+use crate::narrator::assurance::Wishes;
+use crate::narrator::run_time_errors;
 use crate::race::{Brief, Demands, Order};
 use crate::request::COUNT_NAMES;
-use crate::{Input, InputError, Request, Trace, run_time_errors};
+use crate::{Input, InputError, Request, Trace};
 
 /// How long the counts, once decided, wait to hear whether the net can err.
 const GRACE_AFTER_COUNTS: Duration = Duration::from_secs(1);

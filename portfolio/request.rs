@@ -31,7 +31,7 @@ pub struct Request {
     pub(crate) health: bool,
     /// Whether the queries in the net's file are asked even if there are other properties.
     pub(crate) also_embedded: bool,
-    pub(crate) wishes: crate::assurance::Wishes,
+    pub(crate) wishes: crate::narrator::assurance::Wishes,
     time: Duration,
     memory: Option<u64>,
     jobs: Option<NonZeroUsize>,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::console::Console;
 use super::output;
-use crate::assurance::Assured;
+use crate::narrator::assurance::Assured;
 use crate::{InputError, Outcome};
 
 /// Of each half of a file's name.
@@ -60,7 +60,7 @@ pub(super) fn tallies(outcomes: &[Outcome]) -> Vec<String> {
         let verdicts = outcomes.iter().filter_map(|outcome| Some((&outcome.name, has(&outcome.assured)?)));
         let (with, without): (Vec<_>, Vec<_>) = verdicts.partition(|verdict| verdict.1);
         let all = with.len() + without.len();
-        let lacking = match crate::words::listed(without.iter().map(|verdict| verdict.0)) {
+        let lacking = match crate::narrator::words::listed(without.iter().map(|verdict| verdict.0)) {
             none if none.is_empty() => none,
             names => format!("; not {names}"),
         };

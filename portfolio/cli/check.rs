@@ -8,7 +8,7 @@ use super::console::Console;
 use super::prose::Printer;
 use super::status::Status;
 use super::{certificates, files, json, junit, output, sarif};
-use crate::assurance::Wishes;
+use crate::narrator::assurance::Wishes;
 use crate::{InputError, Outcome, Severity, report};
 
 #[derive(clap::Args)]

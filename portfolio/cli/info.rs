@@ -11,8 +11,8 @@ use super::arguments::{Files, RaceOptions};
 use super::console::Console;
 use super::files;
 use crate::explain::linear;
+use crate::narrator::words::{Words, nodes_of};
 use crate::problem::Problem;
-use crate::words::{Words, nodes_of};
 use crate::{InputError, Request};
 
 /// About a second's worth.

@@ -3,7 +3,7 @@
 use petrace_formats::{Model, Node};
 use serde_json::{Map, Value, json};
 
-use crate::words::Words;
+use crate::narrator::words::Words;
 use crate::{InputError, Outcome, Step, Trace};
 
 pub(super) const FORMAT_VERSION: u32 = 1;

@@ -10,7 +10,7 @@ use petrace_toolbox::linear::{
     Literal, Outcome, PlaceInvariant, Range, Solver, Variable, place_bounds, place_invariants,
 };
 
-use crate::words::{Words, counted};
+use crate::narrator::words::{Words, counted};
 
 /// Each is in steps of a few nanoseconds.
 const WORK_ON_THE_BASIS: u64 = 3_000_000;

@@ -24,9 +24,9 @@ use petrace_formats::Node;
 use petrace_model::{self as model, Claim, Condition, Query, Replayed, TokenGame, TransitionId, Witness};
 pub(crate) use waiting::Standstill;
 
+use crate::narrator::words::{Words, counted};
 use crate::problem::Problem;
 use crate::race::Closure;
-use crate::words::{Words, counted};
 use crate::{Outcome, Verdict};
 
 /// In steps of a few nanoseconds: enough for some ten thousand markings of a small net.

@@ -10,8 +10,8 @@ use petrace_model::{
     TransitionId,
 };
 
-use crate::run_time_errors::{Account, marking_of};
-use crate::words::{Words, counted, listed};
+use crate::narrator::run_time_errors::{Account, marking_of};
+use crate::narrator::words::{Words, counted, listed};
 
 const MOST_WAITING_SHOWN: usize = 6;
 /// Making a larger siphon minimal would take too long, and nobody would read it.

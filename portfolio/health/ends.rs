@@ -13,7 +13,7 @@ use petrace_model::{
 };
 use petrace_strategies::{Flow, Misfit, Workflow};
 
-use crate::words::{Words, tokens_in};
+use crate::narrator::words::{Words, tokens_in};
 
 pub(super) struct Ends {
     pub proper: Option<Condition>,

@@ -7,7 +7,7 @@ use petrace_model::{self as model, Condition, PlaceId, Query, Replayed, TokenGam
 
 use super::findings::{Desk, allowed};
 use crate::explain::Standstill;
-use crate::words::tokens_in;
+use crate::narrator::words::tokens_in;
 use crate::{Outcome, Severity, Verdict};
 
 const MOST_DEAD_TRANSITIONS_EXPLAINED: usize = 5;

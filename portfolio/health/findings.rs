@@ -6,10 +6,10 @@ use petrace_model::{self as model, QuestionId, Replayed};
 
 use super::steward::OUT_OF_GRACE;
 use super::{Checkup, Series, Shape, Tolerant, soundness};
-use crate::assurance::Assured;
 use crate::explain::{Explainer, advice};
+use crate::narrator::assurance::Assured;
+use crate::narrator::words::Words;
 use crate::race::Closure;
-use crate::words::Words;
 use crate::{Outcome, Severity};
 
 /// In the order asked, which is also the order of gravity.

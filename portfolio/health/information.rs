@@ -5,7 +5,7 @@ use petrace_formats::Node;
 use petrace_model::{self as model, PlaceId};
 
 use super::findings::{Desk, Finding};
-use crate::words::{counted, listed};
+use crate::narrator::words::{counted, listed};
 use crate::{Outcome, Verdict};
 
 const MOST_BOUNDS_LISTED: usize = 6;

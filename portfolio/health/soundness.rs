@@ -10,7 +10,7 @@ use petrace_model::{Replayed, TokenGame};
 
 use super::Shape;
 use super::findings::{Desk, Finding, allowed};
-use crate::words::{nodes_of, tokens_in};
+use crate::narrator::words::{nodes_of, tokens_in};
 use crate::{Outcome, Severity, Verdict};
 
 pub(super) fn finding(desk: &mut Desk) -> Outcome {

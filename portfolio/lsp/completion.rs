@@ -6,7 +6,7 @@ use petrace_formats::write::{Language, keywords, spell};
 use petrace_formats::{Node, Syntax};
 
 use super::project::{Side, View};
-use crate::words::Words;
+use crate::narrator::words::Words;
 
 /// With more, the client is told to ask again as the word grows.
 const MOST_ITEMS: usize = 500;

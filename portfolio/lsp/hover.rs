@@ -11,7 +11,7 @@ use super::project::{Project, View};
 use super::wording::{assumptions, details, trace_lines};
 use crate::Verdict;
 use crate::explain::linear;
-use crate::words::{Words, counted};
+use crate::narrator::words::{Words, counted};
 
 /// Of a place's invariants, the shortest are shown.
 const MOST_INVARIANTS_SHOWN: usize = 5;

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use super::formulas::{Writer, as_ctl, comparison, conjuncts};
 use crate::explain::Labeller;
 use crate::graph::Graph;
+use crate::narrator::run_time_errors;
+use crate::narrator::words::Words;
 use crate::problem::Problem;
-use crate::words::Words;
-use crate::{Outcome, Verdict, run_time_errors};
+use crate::{Outcome, Verdict};
 
 /// For one property. A formula made by a program may have millions of parts.
 const MOST_SHADES: usize = 200;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use petrace_model::{Coefficient, Condition, Ctl, Ltl, Observer, Quantifier, Query, Sum, TemplateId};
 
 use crate::explain::linear;
-use crate::words::Words;
+use crate::narrator::words::Words;
 
 /// A longer text is cut short.
 const MOST_LETTERS: usize = 400;

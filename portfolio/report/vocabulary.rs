@@ -15,7 +15,7 @@ use petrace_model::{
 use rustc_hash::FxBuildHasher;
 use serde_json::{Map, Value, json};
 
-use crate::words::Words;
+use crate::narrator::words::Words;
 
 const MOST_COLOURS_LISTED: usize = 5000;
 

@@ -23,11 +23,11 @@ pub struct Closure {
 
 impl Closure {
     pub fn traps(net: &PtNet) -> Self {
-        Self::new(net, may_lower, |each| each.after(each.need()).unwrap_or(Tokens::MAX))
+        Self::new(net, Connection::may_lower, |each| each.after(each.need()).unwrap_or(Tokens::MAX))
     }
 
     pub fn siphons(net: &PtNet) -> Self {
-        Self::new(net, may_raise, Connection::need)
+        Self::new(net, Connection::may_raise, Connection::need)
     }
 
     fn new(net: &PtNet, threatens: fn(&Connection) -> bool, vouches: fn(&Connection) -> Tokens) -> Self {
@@ -140,14 +140,6 @@ impl Closure {
             |index| self.vouched_by(TransitionId::new(index), marking).any(|place| siphon[place]);
         (0..self.transition_count).map(is_starved).collect()
     }
-}
-
-pub fn may_lower(connection: &Connection) -> bool {
-    connection.reset || connection.effect() < 0
-}
-
-pub fn may_raise(connection: &Connection) -> bool {
-    connection.effect() > 0
 }
 
 pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {

@@ -133,6 +133,16 @@ impl Connection {
         i128::from(self.put) - i128::from(self.take)
     }
 
+    #[inline]
+    pub fn may_raise(&self) -> bool {
+        self.effect() > 0
+    }
+
+    #[inline]
+    pub fn may_lower(&self) -> bool {
+        self.reset || self.effect() < 0
+    }
+
     /// Whether firing may change the place's count.
     #[inline]
     pub fn changes(&self) -> bool {

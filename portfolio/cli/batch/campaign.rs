@@ -11,7 +11,7 @@ use super::score::Tally;
 use crate::InputError;
 use crate::cli::console::Console;
 use crate::cli::prose::harmless;
-use crate::words::listed;
+use crate::narrator::words::listed;
 
 pub(super) struct Campaign<'a> {
     pub console: &'a mut Console,

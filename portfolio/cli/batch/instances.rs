@@ -13,7 +13,7 @@ use super::ALL;
 use super::record::{Record, Run};
 use crate::cli::console::Console;
 use crate::cli::mcc;
-use crate::words::listed;
+use crate::narrator::words::listed;
 use crate::{Input, InputError};
 
 const MODEL: &str = "model.pnml";

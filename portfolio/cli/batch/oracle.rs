@@ -16,7 +16,7 @@ use super::record::{Record, Run};
 use crate::InputError;
 use crate::cli::console::Console;
 use crate::cli::mcc;
-use crate::words::listed;
+use crate::narrator::words::listed;
 
 #[derive(Default)]
 pub(super) struct Oracle {

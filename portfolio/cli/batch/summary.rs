@@ -9,7 +9,7 @@ use super::score::{Grouping, Tally};
 use crate::cli::console::Console;
 use crate::cli::prose::harmless;
 use crate::cli::status::Status;
-use crate::words::counted;
+use crate::narrator::words::counted;
 
 const COLUMNS: [&str; 7] = ["runs", "asked", "answered", "unconfirmed", "wrong", "points", "by family"];
 const WINNERS_IN_A_ROW: usize = 3;

@@ -11,7 +11,7 @@ use super::session::{Ending, Session};
 use crate::cli::console::Console;
 use crate::cli::json::{self, FORMAT_VERSION};
 use crate::cli::output;
-use crate::{InputError, saved_trace};
+use crate::{InputError, trace};
 
 const ROUNDS_OF_THE_LAST_PUMP: u64 = 3;
 
@@ -20,7 +20,7 @@ pub(super) struct Saved(crate::Trace);
 impl Saved {
     /// `result` names one of the results of a check.
     pub fn read(path: &Path, result: Option<&str>) -> Result<Self, Diagnostic> {
-        saved_trace::read(&Source::read(path)?, FORMAT_VERSION, result).map(Self)
+        trace::saved::read(&Source::read(path)?, FORMAT_VERSION, result).map(Self)
     }
 
     pub fn fits(&self, model: &Model) -> bool {

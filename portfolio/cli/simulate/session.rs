@@ -8,9 +8,9 @@ use super::Mistake;
 use crate::cli::console::Console;
 use crate::cli::prose;
 use crate::explain::Standstill;
+use crate::narrator::run_time_errors::Account;
+use crate::narrator::words::{Words, counted};
 use crate::problem::Problem;
-use crate::run_time_errors::Account;
-use crate::words::{Words, counted};
 
 /// Of one transition. Further bindings are not offered.
 pub(super) const MOST_BINDINGS: usize = 100_000;

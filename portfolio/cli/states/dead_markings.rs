@@ -12,7 +12,7 @@ use crate::cli::console::Console;
 use crate::cli::status::Status;
 use crate::cli::{json, prose};
 use crate::graph::StateId;
-use crate::words::Words;
+use crate::narrator::words::Words;
 
 const MOST_SHOWN: usize = 20;
 

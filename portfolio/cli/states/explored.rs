@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use petrace_model::{Net, PlaceId, TokenGame, Tokens, Value};
 
-use crate::coverability::Coverability;
+use crate::graph::coverability::Coverability;
 use crate::graph::{Edge, Graph, StateId};
 
 /// Rough sizes in memory, with the slack of growing tables.

@@ -11,7 +11,7 @@ use crate::InputError;
 use crate::cli::json::FORMAT_VERSION;
 use crate::cli::prose::harmless;
 use crate::graph::{Edge, Graph, StateId};
-use crate::words::Words;
+use crate::narrator::words::Words;
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
@@ -95,7 +95,7 @@ impl GraphFile<'_> {
             let label = &model.names.transitions[firing.transition];
             let binding: Value = model.net.show_binding(firing).into_iter().collect();
             let mut edge = json!({ "from": source.index(), "to": target.index(), "id": label.id, "name": label.shown(), "binding": binding });
-            if let Some(step) = crate::instances::step(model, firing) {
+            if let Some(step) = crate::trace::instances::step(model, firing) {
                 crate::cli::json::add_instances(&mut edge, &step);
             }
             edge

@@ -17,8 +17,8 @@ use super::console::Console;
 use super::ends::EndOptions;
 use super::output;
 use super::status::Status;
+use crate::narrator::words::{Words, counted};
 use crate::request::COUNT_NAMES;
-use crate::words::{Words, counted};
 use crate::{Checked, Input, InputError, Outcome, Request, Verdict};
 
 #[derive(clap::Args)]

@@ -7,13 +7,9 @@ mod contents;
 mod expectations;
 #[path = "../../../portfolio/lsp/frames.rs"]
 mod frames;
-#[path = "../../../portfolio/instances.rs"]
-mod instances;
 #[path = "../../../portfolio/cli/batch/record.rs"]
 mod record;
-#[path = "../../../portfolio/saved_trace.rs"]
-mod saved_trace;
-#[path = "../../../portfolio/trace.rs"]
+#[path = "../../../portfolio/trace/mod.rs"]
 mod trace;
 
 /// The real ones need the whole command line, and only serde reads them.
@@ -26,7 +22,7 @@ use std::path::Path;
 use super::{exercise, on_each_model, shown, text};
 
 pub fn trace(bytes: &[u8]) -> bool {
-    let Some(trace) = shown(saved_trace::read(&text(bytes), 1, None)) else { return false };
+    let Some(trace) = shown(trace::saved::read(&text(bytes), 1, None)) else { return false };
     assert!(trace.steps.iter().all(|step| step.heading().len() + step.effect().len() > 0));
     on_each_model(|model| trace.witness(model).ok().map(|witness| exercise::witness(&witness, model)))
 }

@@ -7,8 +7,6 @@ use index_vec::{IndexVec, index_vec};
 use petrace_model::{Condition, Connection, PlaceId, PtNet, Tokens, TransitionId};
 use petrace_toolbox::linear::{Literal, StateEquation};
 
-use crate::closure::{may_lower, may_raise};
-
 /// The goal is restated for each candidate only while that takes fewer terms than this.
 const MOST_TERMS: usize = 400_000;
 
@@ -19,7 +17,7 @@ pub fn encode(equation: &mut StateEquation, goal: &Condition) -> Literal {
     wishes.collect(goal, true);
     let helps = |each: &Connection| {
         let [fewer, more] = wishes.directions[each.place];
-        (fewer && may_lower(each)) || (more && may_raise(each))
+        (fewer && each.may_lower()) || (more && each.may_raise())
     };
     let candidates = net.transitions.iter_enumerated().filter(|&(id, _)| !equation.is_dead(id));
     let candidates: Vec<_> = candidates.filter(|(_, each)| each.connections().iter().any(helps)).collect();

@@ -99,14 +99,6 @@ fn is_present(arc: &&Connection) -> bool {
     arc.take | arc.put | arc.read != 0 || arc.reset || arc.inhibit.is_some()
 }
 
-pub fn may_raise(arc: &Connection) -> bool {
-    arc.effect() > 0
-}
-
-pub fn may_lower(arc: &Connection) -> bool {
-    arc.reset || arc.effect() < 0
-}
-
 impl WorkingNet {
     pub fn new(parent: &PtNet, knowledge: &Knowledge) -> Self {
         let state = |place| {
@@ -310,7 +302,7 @@ impl WorkingNet {
     fn account(&mut self, arc: &Connection, change: isize) {
         let state = &mut self.places[arc.place];
         state.testers += change * isize::from(arc.need() > 0);
-        state.producers += change * isize::from(may_raise(arc));
+        state.producers += change * isize::from(arc.may_raise());
         state.irregular += change * isize::from(arc.reset || arc.inhibit.is_some());
         self.arc_count = self.arc_count.saturating_add_signed(change);
         self.enqueue(arc.place);

@@ -10,7 +10,7 @@ use super::record::Record;
 use super::score::{Grouping, Tally};
 use super::summary;
 use crate::cli::prose::harmless;
-use crate::words::counted;
+use crate::narrator::words::counted;
 
 const STYLES: [&str; 2] = [include_str!("../../../report/page/theme.css"), include_str!("campaign.css")];
 const MOST_LISTED: usize = 100;

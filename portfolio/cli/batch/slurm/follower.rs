@@ -18,7 +18,7 @@ use crate::cli::batch::record::Run;
 use crate::cli::batch::settings::Terms;
 use crate::cli::batch::supervisor::GLANCE;
 use crate::cli::prose::harmless;
-use crate::words::counted;
+use crate::narrator::words::counted;
 
 /// The pause between two looks at the queue is a tenth of the time so far, within this range. Each look is
 /// work for the controller, which the whole cluster shares.

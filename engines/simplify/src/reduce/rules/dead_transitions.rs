@@ -7,7 +7,7 @@ use petrace_contract::{Session, Stop};
 use petrace_model::TransitionId;
 
 use super::{Class, Effort, Lifting, Rule, Scope, WorkingNet};
-use crate::reduce::net::{Fate, Interest, may_lower, may_raise};
+use crate::reduce::net::{Fate, Interest};
 
 pub const RULE: Rule = Rule {
     name: "dead transitions",
@@ -30,7 +30,7 @@ fn apply(net: &mut WorkingNet, _: &mut Session) -> Result<usize, Stop> {
     while let Some(transition) = firable.pop() {
         for arc in net.arcs(transition) {
             let (before, tokens) = (moved[arc.place], net.initial(arc.place));
-            let now = before.or(Interest { more: may_raise(arc), fewer: may_lower(arc) });
+            let now = before.or(Interest { more: arc.may_raise(), fewer: arc.may_lower() });
             moved[arc.place] = now;
             for (waiting, test) in net.links(arc.place).take_while(|_| now != before) {
                 let window = net.window(test);

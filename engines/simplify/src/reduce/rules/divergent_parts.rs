@@ -15,7 +15,7 @@ use petrace_model::{HashMap, PlaceId, Tokens, TransitionId};
 use super::Class::{Bound, Ctl, Ltl, OneSafe, Reachability, StableMarking};
 use super::slicing::{either_way, influences};
 use super::{Effort, Lifting, Rule, Scope, WorkingNet};
-use crate::reduce::net::{Fate, may_lower};
+use crate::reduce::net::Fate;
 
 /// An endless run is looked for among the first so many transitions of the part, for so many steps.
 const MOST_CANDIDATES: usize = 256;
@@ -71,7 +71,7 @@ fn unhindered(
 ) -> Vec<TransitionId> {
     let mut is_disturbed = net.for_places(false);
     for arc in net.transition_ids().filter(|&each| matters[each]).flat_map(|each| net.arcs(each)) {
-        is_disturbed[arc.place] |= may_lower(arc) || arc.changes() && !net.is_plain(arc.place);
+        is_disturbed[arc.place] |= arc.may_lower() || arc.changes() && !net.is_plain(arc.place);
     }
     let is_unhindered = |&each: &TransitionId| net.guard(each).all(|(place, _)| !is_disturbed[place]);
     part.iter().copied().filter(is_unhindered).take(MOST_CANDIDATES).collect()

@@ -7,7 +7,6 @@
 use petrace_model::{Connection, PlaceId};
 
 use super::{EVERY_RUN, Effort, Lifting, Link, Rule, Scope, WorkingNet};
-use crate::reduce::net::may_raise;
 
 pub const RULE: Rule = Rule {
     name: "parallel places",
@@ -49,7 +48,7 @@ fn follows(net: &WorkingNet, links: &[Link], own: &Connection, other: &Connectio
         if !is_covered || surplus(here.effect(), there.effect())? < 0 {
             return Some(false);
         }
-        shared_producers += isize::from(may_raise(&there));
+        shared_producers += isize::from(there.may_raise());
     }
     Some(shared_producers == net.places[other.place].producers)
 }

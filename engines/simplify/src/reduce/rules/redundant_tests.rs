@@ -6,7 +6,7 @@
 use petrace_model::{Connection, PlaceId, Tokens, Window};
 
 use super::{Class, Effort, Lifting, Link, Rule, Scope, WorkingNet};
-use crate::reduce::net::{Fate, may_lower, may_raise};
+use crate::reduce::net::Fate;
 
 pub const RULE: Rule = Rule {
     name: "redundant tests",
@@ -22,8 +22,8 @@ fn apply(net: &mut WorkingNet, place: PlaceId, links: &[Link]) -> bool {
         match after(arc, net.window(arc)) {
             after if after.is_empty() => {}
             after => {
-                range.least = if may_lower(arc) { range.least.min(after.least) } else { range.least };
-                range.most = if may_raise(arc) { range.most.max(after.most) } else { range.most };
+                range.least = if arc.may_lower() { range.least.min(after.least) } else { range.least };
+                range.most = if arc.may_raise() { range.most.max(after.most) } else { range.most };
             }
         }
     }

@@ -10,7 +10,6 @@ use petrace_model::{Connection, PlaceId};
 
 use super::Class::{Bound, OneSafe, QuasiLive, Reachability, StableMarking};
 use super::{Effort, Lifting, Link, Rule, Scope, WorkingNet};
-use crate::reduce::net::may_raise;
 
 pub const RULE: Rule = Rule {
     name: "refilled places",
@@ -23,7 +22,7 @@ pub const RULE: Rule = Rule {
 fn apply(net: &mut WorkingNet, place: PlaceId, links: &[Link]) -> bool {
     let is_harmless = |arc: &Connection| net.is_hidden(arc.place) && (arc.place == place || arc.need() == 0);
     let fills = |(transition, arc): &&Link| {
-        may_raise(arc) && arc.need() <= net.initial(place) && net.arcs(*transition).all(is_harmless)
+        arc.may_raise() && arc.need() <= net.initial(place) && net.arcs(*transition).all(is_harmless)
     };
     let Some(&(filler, supply)) = links.iter().find(fills) else { return false };
     for &(transition, arc) in links.iter().filter(|link| link.0 != filler && link.1.need() > 0) {

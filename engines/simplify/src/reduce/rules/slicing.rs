@@ -9,7 +9,7 @@ use petrace_model::TransitionId;
 
 use super::Class::{Bound, OneSafe, Reachability, StableMarking};
 use super::{Effort, Lifting, Rule, Scope, WorkingNet};
-use crate::reduce::net::{Fate, Interest, may_lower, may_raise};
+use crate::reduce::net::{Fate, Interest};
 
 pub const RULE: Rule = Rule {
     name: "slicing",
@@ -53,7 +53,7 @@ pub fn influences(
         let interest = interests[place].or(widen(interest));
         if std::mem::replace(&mut interests[place], interest) != interest {
             for (transition, arc) in net.links(place) {
-                let influences = (interest.more && may_raise(arc)) || (interest.fewer && may_lower(arc));
+                let influences = (interest.more && arc.may_raise()) || (interest.fewer && arc.may_lower());
                 if influences && !std::mem::replace(&mut is_kept[transition], true) {
                     pending.extend(tests(transition));
                 }

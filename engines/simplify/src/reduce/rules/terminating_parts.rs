@@ -14,7 +14,6 @@ use petrace_toolbox::automaton::strongly_connected_components;
 use super::Class::{Bound, Ctl, Deadlock, Ltl, OneSafe, Reachability, StableMarking};
 use super::slicing::{either_way, keep_influences};
 use super::{Effort, Lifting, Rule, Scope, WorkingNet};
-use crate::reduce::net::may_raise;
 
 pub const RULE: Rule = Rule {
     name: "terminating parts",
@@ -34,7 +33,7 @@ fn apply(net: &mut WorkingNet, _: &mut Session) -> Result<usize, Stop> {
             Either::Left(net.links(PlaceId::new(from)).filter(|link| drains(link.1)).map(|link| node(link.0)))
         }
         Some(transition) => Either::Right(
-            net.arcs(transition.into()).filter(|arc| may_raise(arc)).map(|arc| arc.place.index()),
+            net.arcs(transition.into()).filter(|arc| arc.may_raise()).map(|arc| arc.place.index()),
         ),
     };
     let nodes = net.transition_ids().last().map_or(places, |last| node(last) + 1);

@@ -8,7 +8,7 @@ use petrace_formats::Model;
 use petrace_model::reference::{Participant, ReferenceMarking};
 use petrace_model::{self as model, Firing, ReferenceNet, TokenGame, Witness};
 
-use super::trace::{Step, Trace};
+use super::{Step, Trace};
 
 const MOST_STEPS: usize = 1 << 16;
 const MOST_FIRINGS_SEARCHED: usize = 100_000;

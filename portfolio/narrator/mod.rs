@@ -1,5 +1,9 @@
 //! Turns what the race closes into outcomes: one for each property, and one for each finding of the health check.
 
+pub(crate) mod assurance;
+pub(crate) mod run_time_errors;
+pub(crate) mod words;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -7,12 +11,12 @@ use itertools::Itertools;
 use petrace_formats::{Diagnostic, Logic, Site};
 use petrace_model::{Condition, Fairness, FairnessKind, Query};
 
-use crate::assurance::Assured;
+use self::assurance::Assured;
 use crate::explain::{Detail, Explainer, advice};
 use crate::health::Findings;
 use crate::problem::Problem;
 use crate::race::Closure;
-use crate::{Outcome, Verdict, run_time_errors};
+use crate::{Outcome, Verdict};
 
 /// For this long, a finding waits for the graver ones, so that a quick check lists them in order.
 const PATIENCE: Duration = Duration::from_millis(500);

@@ -170,7 +170,7 @@ impl<'a> Words<'a> {
         let (net, label) = (&self.model.net, &self.model.names.transitions[firing.transition]);
         let transfers = net.transfers(firing).unwrap_or_default();
         let cell = |transfer: &Transfer| self.cell(transfer.place, &transfer.colour);
-        let (instance, together) = match crate::instances::step(self.model, firing) {
+        let (instance, together) = match crate::trace::instances::step(self.model, firing) {
             Some(Step::Fire { instance, together, .. }) => (instance, together),
             _ => Default::default(),
         };

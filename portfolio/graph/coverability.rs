@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 use petrace_model::{Marking, PlaceId, PtNet, TokenGame, Tokens, TransitionId};
 use rustc_hash::FxBuildHasher;
 
-use crate::graph::{Edge, StateId};
+use super::{Edge, StateId};
 
 /// Stands for ω. A count that really reaches it ends the exploration.
 const OMEGA: Tokens = Tokens::MAX;

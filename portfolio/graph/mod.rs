@@ -4,6 +4,8 @@
 //! So the first state of a kind is at the end of the first shortest run to any such state, on every machine.
 //! No verdict rests on this graph.
 
+pub(crate) mod coverability;
+
 use index_vec::IndexVec;
 use indexmap::IndexSet;
 use petrace_model::{Firing, Net, NetMarking, TokenGame, Trace};

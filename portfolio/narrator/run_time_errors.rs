@@ -8,7 +8,7 @@ use petrace_model::{
     RunTimeError, Sum, Value, Variable,
 };
 
-use crate::words::Words;
+use super::words::Words;
 use crate::{Outcome, Verdict};
 
 pub(crate) const NAME: &str = "no_run_time_error";

@@ -1,4 +1,7 @@
-//! Runs, in the user's words.
+//! Runs, in the user's words. The fuzzer compiles this module alone, so it uses no other of this crate.
+
+pub(crate) mod instances;
+pub(crate) mod saved;
 
 use itertools::Itertools;
 use petrace_formats::{Model, suggest};
@@ -59,7 +62,7 @@ impl Trace {
     /// The same run of a net that may have been edited since, by the ids of its transitions. It is not replayed.
     pub(crate) fn witness(&self, model: &Model) -> Result<Witness, String> {
         if let Some(net) = model.net.as_reference() {
-            return super::instances::witness(self, model, net);
+            return instances::witness(self, model, net);
         }
         let (stem, cycle) = self.steps.split_at(self.loop_start.unwrap_or(usize::MAX).min(self.steps.len()));
         let mut segments = Vec::new();

@@ -1,10 +1,10 @@
-//! Reads a trace back from JSON. The fuzzer compiles this module with `trace` alone.
+//! Reads a trace back from JSON.
 
 use itertools::Itertools;
 use petrace_formats::{Diagnostic, Source, suggest};
 use serde_json::Value;
 
-use super::trace::{Step, Trace};
+use super::{Step, Trace};
 
 const WHAT_TO_GIVE: &str = "give the output of `petrace check --json`, or a file that `simulate` saved";
 
