@@ -13,6 +13,7 @@ mod input;
 mod lsp;
 mod narrator;
 mod outcome;
+mod output;
 mod problem;
 mod race;
 mod recheck;

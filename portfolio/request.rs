@@ -3,8 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use itertools::Itertools;
-use petrace_config::{built_in, read_profile};
+use petrace_config::{built_in, read_profile, selectors};
 use petrace_formats::{Extension, Reader};
 use petrace_strategies::Planner;
 
@@ -155,11 +154,10 @@ impl Request {
         let mut catalogue = catalogue::engines();
         let profile = read_profile(&self.profile.0, &catalogue)?;
         catalogue.extend(profile.outside_engines.iter().map(|outside| outside.engine));
-        let names =
-            || catalogue.iter().map(|each| each.family).dedup().chain(catalogue.iter().map(|each| each.name));
-        if let Some(unknown) = self.engines.iter().find(|word| !names().contains(&word.as_str())) {
+        let names = selectors(&catalogue);
+        if let Some(unknown) = self.engines.iter().find(|word| !names.contains(&word.as_str())) {
             let message = format!("there is no engine or family {unknown:?}");
-            return Err(InputError::usage(message, format!("choose from {}", names().join(", "))));
+            return Err(InputError::usage(message, format!("choose from {}", names.join(", "))));
         }
         let all_cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let cores = self.jobs.map_or(all_cores.saturating_sub(profile.free_cores).max(1), NonZeroUsize::get);

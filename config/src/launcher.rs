@@ -9,6 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::reader::Reader;
+use crate::{selectors, selects};
 
 #[derive(Clone, Debug)]
 pub struct Launcher {
@@ -38,17 +39,14 @@ pub(crate) struct WrittenLauncher {
 
 impl Launcher {
     pub fn takes(&self, engine: &Engine) -> bool {
-        let names_it = |word: &String| word == engine.name || word == engine.family;
-        self.engines.as_ref().is_none_or(|words| words.iter().any(names_it))
+        self.engines.as_ref().is_none_or(|words| words.iter().any(|word| selects(word, engine)))
     }
 }
 
 impl Reader<'_> {
     pub(crate) fn launcher(&self, written: WrittenLauncher) -> Result<Launcher, Diagnostic> {
         let WrittenLauncher { command, program, shell, engines, cores, memory } = written;
-        let mut known: Vec<&str> = self.catalogue.iter().map(|engine| engine.family).collect();
-        known.dedup();
-        known.extend(self.catalogue.iter().map(|engine| engine.name));
+        let known = selectors(self.catalogue);
         if let Some(word) = engines.iter().flatten().find(|word| !known.contains(&word.get_ref().as_str())) {
             return Err(self.unknown("engine or family", word, known));
         }

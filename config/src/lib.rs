@@ -8,12 +8,14 @@ mod outside;
 mod profile;
 mod reader;
 mod when;
+mod words;
 
 pub use launcher::Launcher;
 pub use outside::{OutsideEngine, Program};
 pub use profile::{Entry, Profile, Reinforcement, Rule};
 pub use reader::read_profile;
 pub use when::{Concurrency, Limits, NetClass, When};
+pub use words::{parse_memory, selectors, selects};
 
 /// The text of a built-in profile.
 pub fn built_in(name: &str) -> Option<&'static str> {

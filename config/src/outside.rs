@@ -121,7 +121,7 @@ impl Reader<'_> {
                 format!("a letter and then letters, digits, `-`, `_` or `.`, {LONGEST_NAME} at most");
             return Err(self.expected(name.span(), &wanted));
         }
-        if word == FAMILY || self.catalogue.iter().any(|each| each.name == word || each.family == word) {
+        if word == FAMILY || self.catalogue.iter().any(|each| crate::selects(word, each)) {
             let message = format!("`{word}` is the name of another engine or of a family");
             return Err(self.source.error(name.span(), message, "choose another name"));
         }

@@ -5,7 +5,6 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 use std::time::Duration;
 
-use bytesize::ByteSize;
 use petrace_contract::{Engine, OptionKind, OptionValue, Options};
 use petrace_formats::{Diagnostic, Source};
 use petrace_model::QueryKind;
@@ -167,8 +166,7 @@ impl Reader<'_> {
     }
 
     pub fn memory(&self, text: &Spanned<String>) -> Result<u64, Diagnostic> {
-        let size = text.get_ref().parse::<ByteSize>().ok().filter(|&size| size >= ByteSize::mb(1));
-        let bytes = size.map(|size| size.as_u64());
+        let bytes = crate::parse_memory(text.get_ref());
         bytes.ok_or_else(|| self.expected(text.span(), "a size with its unit, such as \"500M\" or \"4G\""))
     }
 

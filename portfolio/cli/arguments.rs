@@ -4,7 +4,6 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use bytesize::ByteSize;
 use clap::{ArgAction, Args, Parser, Subcommand};
 use petrace_config::built_in;
 
@@ -152,6 +151,6 @@ pub(super) fn parse_time(text: &str) -> Result<Duration, String> {
 }
 
 pub(super) fn parse_memory(text: &str) -> Result<u64, String> {
-    let size = text.parse::<ByteSize>().ok().filter(|&size| size >= ByteSize::mb(1));
-    size.map(|size| size.as_u64()).ok_or_else(|| "write a size with its unit, such as 500M or 4G".to_owned())
+    petrace_config::parse_memory(text)
+        .ok_or_else(|| "write a size with its unit, such as 500M or 4G".to_owned())
 }

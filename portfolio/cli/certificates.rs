@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::console::Console;
-use super::output;
 use crate::narrator::assurance::Assured;
+use crate::output;
 use crate::{InputError, Outcome};
 
 /// Of each half of a file's name.

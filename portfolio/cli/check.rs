@@ -7,8 +7,9 @@ use super::arguments::{Files, RaceOptions};
 use super::console::Console;
 use super::prose::Printer;
 use super::status::Status;
-use super::{certificates, files, json, junit, output, sarif};
+use super::{certificates, files, json, junit, sarif};
 use crate::narrator::assurance::Wishes;
+use crate::output;
 use crate::{InputError, Outcome, Severity, report};
 
 #[derive(clap::Args)]

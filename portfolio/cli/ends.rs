@@ -20,10 +20,14 @@ impl EndOptions {
     /// The net as the health check sees it, with the proper ends of its file, its `.props` file and these options.
     pub fn read(&self, path: &Path, net: Input, reader: Reader) -> Result<Problem, InputError> {
         let mut properties = sibling_properties(path)?;
-        properties
-            .extend(self.finals.iter().map(|condition| Input::text("--final", format!("final {condition}"))));
+        properties.extend(declarations(&self.finals));
         let mut request = Request::check(net, properties).health();
         request.reader = reader;
         Problem::read(&request)
     }
+}
+
+/// Each `--final`, as a file of properties would say it.
+pub(super) fn declarations(finals: &[String]) -> impl Iterator<Item = Input> {
+    finals.iter().map(|condition| Input::text("--final", format!("final {condition}")))
 }

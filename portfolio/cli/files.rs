@@ -6,6 +6,7 @@ use petrace_formats::is_helena_property_file;
 
 use super::arguments::{Files, RaceOptions};
 use super::console::Console;
+use super::ends::declarations;
 use crate::{Input, InputError, Request};
 
 /// A request for each net that can be opened. The others are reported, and do not stop these.
@@ -41,8 +42,6 @@ pub(super) fn requests(
         })
     };
 
-    let finals = files.finals.iter().map(|condition| Input::text("--final", format!("final {condition}")));
-
     let mut requests = Vec::new();
     for (path, net) in &nets {
         let given = properties.iter().filter(|(file, _)| is_for(*file, path)).map(|(_, input)| input.clone());
@@ -50,7 +49,7 @@ pub(super) fn requests(
         match if properties.is_empty() { sibling_properties(path) } else { Ok(properties.clone()) } {
             Ok(own) => {
                 let mut request =
-                    Request::check(net.clone(), own.into_iter().chain(finals.clone()).collect());
+                    Request::check(net.clone(), own.into_iter().chain(declarations(&files.finals)).collect());
                 // A proper end means nothing to any other question.
                 request.health = files.health || !files.finals.is_empty();
                 request.also_embedded = properties.is_empty();

@@ -15,7 +15,6 @@ mod json;
 mod junit;
 mod lsp;
 mod mcc;
-mod output;
 mod pack;
 mod prose;
 mod reading;

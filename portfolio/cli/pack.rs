@@ -1,7 +1,7 @@
 //! `petrace mcc --pack`: a folder to be `~/BenchKit` in the contest's disk image.
 
 use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -9,6 +9,7 @@ use petrace_config::built_in;
 
 use super::console::Console;
 use crate::InputError;
+use crate::output::rename_into_place;
 use crate::system::System;
 
 /// Everyone may read and run, since the contest's user is not the one who packs.
@@ -41,12 +42,10 @@ fn pack(folder: &Path) -> io::Result<()> {
         fs::set_permissions(directory, Permissions::from_mode(PROGRAM))?;
     }
     for (name, contents, mode) in files {
-        // Renamed into place, so that an earlier submission is never half overwritten, even while it runs.
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(contents)?;
-        file.as_file().set_permissions(Permissions::from_mode(mode))?;
-        file.as_file().sync_data()?;
-        file.persist(folder.join(name))?;
+        let (path, permissions) = (folder.join(name), Permissions::from_mode(mode));
+        rename_into_place(&path, contents, permissions.clone())?;
+        // Whatever the umask.
+        fs::set_permissions(path, permissions)?;
     }
     Ok(())
 }

@@ -12,6 +12,13 @@ use crate::narrator::words::Words;
 use crate::race::Closure;
 use crate::{Outcome, Severity};
 
+// The names by which a face looks an outcome up.
+pub(crate) const NO_DEADLOCK: &str = "no_deadlock";
+pub(crate) const BOUNDED: &str = "bounded";
+pub(crate) const QUASI_LIVE: &str = "quasi_live";
+pub(crate) const SOUND: &str = "sound";
+pub(crate) const LIVE: &str = "live";
+
 /// In the order asked, which is also the order of gravity.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Finding {
@@ -48,12 +55,12 @@ impl Finding {
 
     fn name(self) -> &'static str {
         match self {
-            Self::Deadlock => "no_deadlock",
-            Self::Growth => "bounded",
-            Self::DeadTransitions => "quasi_live",
-            Self::Soundness => "sound",
+            Self::Deadlock => NO_DEADLOCK,
+            Self::Growth => BOUNDED,
+            Self::DeadTransitions => QUASI_LIVE,
+            Self::Soundness => SOUND,
             Self::NearlyWorkflow => "workflow",
-            Self::Liveness => "live",
+            Self::Liveness => LIVE,
             Self::Reversibility => "reversible",
             Self::Bounds => "bounds",
         }

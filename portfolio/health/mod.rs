@@ -13,7 +13,7 @@ mod steward;
 use std::ops::Range;
 
 use ends::{Ends, Shape};
-pub(crate) use findings::Findings;
+pub(crate) use findings::{BOUNDED, Findings, LIVE, NO_DEADLOCK, QUASI_LIVE, SOUND};
 use itertools::Itertools;
 use petrace_formats::{Allowance, Model, Properties};
 use petrace_model::{

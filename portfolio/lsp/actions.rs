@@ -1,5 +1,7 @@
 //! Checking for longer, the report, and the page for a panel.
 
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -11,6 +13,7 @@ use super::document::{path_of, uri_of};
 use super::project::{Project, View};
 use super::schedule::Schedule;
 use super::server::Server;
+use crate::output::rename_into_place;
 use crate::problem::Problem;
 use crate::{Checked, report};
 
@@ -98,9 +101,6 @@ fn save_report(server: &mut Server, net: &Path, page: &str) -> std::io::Result<P
         none => none.insert(tempfile::Builder::new().prefix("petrace-").tempdir()?),
     };
     let file = folder.path().join(net.file_name().unwrap_or("net".as_ref())).with_added_extension("html");
-    // A browser may be showing the last report.
-    let mut draft = tempfile::NamedTempFile::new_in(folder.path())?;
-    std::io::Write::write_all(&mut draft, page.as_bytes())?;
-    draft.persist(&file)?;
+    rename_into_place(&file, page.as_bytes(), Permissions::from_mode(0o600))?;
     Ok(file)
 }

@@ -15,12 +15,6 @@ use crate::checked::Turn;
 use crate::recheck::Meaning;
 use crate::{InputError, Outcome, Severity, Verdict};
 
-/// The names of some of the health check's outcomes.
-pub(super) const NO_DEADLOCK: &str = "no_deadlock";
-pub(super) const BOUNDED: &str = "bounded";
-pub(super) const QUASI_LIVE: &str = "quasi_live";
-pub(super) const SOUND: &str = "sound";
-pub(super) const LIVE: &str = "live";
 /// A few hundredths of a second: a hover waits for it.
 const WORK_ON_INVARIANTS: u64 = 5_000_000;
 

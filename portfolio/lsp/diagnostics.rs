@@ -6,10 +6,11 @@ use gen_lsp_types::{
 use itertools::Itertools;
 use petrace_formats::Node;
 
-use super::check::{BOUNDED, Finding, NO_DEADLOCK, QUASI_LIVE, SOUND};
+use super::check::Finding;
 use super::document::Document;
 use super::project::{Side, Texts, View};
 use super::wording::{details, trace_lines};
+use crate::health::{BOUNDED, NO_DEADLOCK, QUASI_LIVE, SOUND};
 use crate::{InputError, Outcome, Severity, Verdict};
 
 /// Of the errors in a text, and of the nodes of one finding.

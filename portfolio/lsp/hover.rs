@@ -5,12 +5,13 @@ use petrace_formats::{Model, Node};
 use petrace_model::{PlaceId, TokenGame, TransitionId};
 use petrace_toolbox::linear::PlaceInvariant;
 
-use super::check::{Check, LIVE, QUASI_LIVE};
+use super::check::Check;
 use super::markup::Markup;
 use super::project::{Project, View};
 use super::wording::{assumptions, details, trace_lines};
 use crate::Verdict;
 use crate::explain::linear;
+use crate::health::{LIVE, QUASI_LIVE};
 use crate::narrator::words::{Words, counted};
 
 /// Of a place's invariants, the shortest are shown.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use petrace_config::{Entry, Profile, Reinforcement, Rule};
+use petrace_config::{Entry, Profile, Reinforcement, Rule, selects};
 use petrace_contract::{Engine, Role};
 use petrace_model::{NetFeature, QueryKind, QuestionId};
 
@@ -53,10 +53,6 @@ impl Plan<'_> {
     }
 }
 
-fn named(engine: &Engine, word: &str) -> bool {
-    engine.name == word || engine.family == word
-}
-
 impl Planner {
     pub fn plan(
         &self,
@@ -98,7 +94,7 @@ impl Planner {
         }
         let fires_data = |word: &String| {
             self.catalogue.iter().any(|engine| {
-                named(engine, word)
+                selects(word, engine)
                     && engine.role == Role::Solver
                     && engine.accepts.contains(&NetFeature::Data)
             })
@@ -113,13 +109,13 @@ impl Planner {
                 entries.extend(missing.map(|&engine| Entry::with_defaults(engine)));
             }
         };
-        self.selection.iter().for_each(|word| ensure(&|engine| named(engine, word)));
+        self.selection.iter().for_each(|word| ensure(&|engine| selects(word, engine)));
         ensure(&translates);
         entries
     }
 
     fn is_selected(&self, engine: &Engine) -> bool {
-        self.selection.is_empty() || self.selection.iter().any(|word| named(engine, word))
+        self.selection.is_empty() || self.selection.iter().any(|word| selects(word, engine))
     }
 
     /// Whether the engine is sound for this net and question.

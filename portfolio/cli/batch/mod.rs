@@ -37,9 +37,10 @@ pub(super) use slurm::serve_job;
 
 use super::arguments::RaceOptions;
 use super::console::Console;
+use super::mcc;
 use super::status::Status;
-use super::{mcc, output};
 use crate::InputError;
+use crate::output;
 
 const ALL: &str = "all";
 

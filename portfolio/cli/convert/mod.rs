@@ -10,8 +10,8 @@ use petrace_formats::write::{Format, Loss, Written, write};
 use serde_json::json;
 
 use super::console::Console;
-use super::output::replace;
 use super::reading::ReadOptions;
+use crate::output::replace;
 use crate::{Input, InputError};
 
 #[derive(clap::Args)]

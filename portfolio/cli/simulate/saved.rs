@@ -10,7 +10,7 @@ use super::Mistake;
 use super::session::{Ending, Session};
 use crate::cli::console::Console;
 use crate::cli::json::{self, FORMAT_VERSION};
-use crate::cli::output;
+use crate::output;
 use crate::{InputError, trace};
 
 const ROUNDS_OF_THE_LAST_PUMP: u64 = 3;

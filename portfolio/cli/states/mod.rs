@@ -15,9 +15,9 @@ use serde_json::{Value, json};
 use super::arguments::RaceOptions;
 use super::console::Console;
 use super::ends::EndOptions;
-use super::output;
 use super::status::Status;
 use crate::narrator::words::{Words, counted};
+use crate::output;
 use crate::request::COUNT_NAMES;
 use crate::{Checked, Input, InputError, Outcome, Request, Verdict};
 
