@@ -6,7 +6,7 @@
 use petrace_contract::{
     Carry, Derivation, DerivedQuestion, Lift, OptionKind, OptionSpec, Session, Stop, Task, Technique,
 };
-use petrace_model::{Condition, HashMap, Query, Question};
+use petrace_model::{Condition, HashMap, Question};
 use petrace_toolbox::firing::{CompiledNet, Game};
 
 use crate::prover::{Prover, Reach, Refinements};
@@ -36,12 +36,7 @@ pub fn run(task: &Task, session: &mut Session) -> Result<(), Stop> {
         if !session.is_open(*id) {
             continue;
         }
-        let fold = &mut |condition: &Condition| folder.fold(condition, session);
-        let folded = match query {
-            Query::Ctl(formula) => Query::Ctl(formula.try_map_conditions(fold)?),
-            Query::Ltl(formula, fairness) => Query::Ltl(formula.try_map_conditions(fold)?, fairness.clone()),
-            other => other.clone(),
-        };
+        let folded = query.try_map_conditions(&mut |condition| folder.fold(condition, session))?;
         any_changed |= folded != *query;
         questions
             .push(DerivedQuestion { question: Question { id: *id, query: folded }, carry: Carry::Exact });

@@ -1,16 +1,16 @@
 //! Engines that reason about a net's structure and its state equation, and explore no markings.
 
 mod atoms;
-mod closure;
 mod convergence;
 mod effort;
 mod jobs;
 mod prover;
 mod structure;
+mod traps_and_siphons;
 
-pub use closure::Closure;
 use petrace_contract::{Engine, Role, Technique};
 use petrace_model::{NetFeature, QueryKind};
+pub use traps_and_siphons::Closure;
 
 const STATE_EQUATION: Engine = Engine {
     name: "state-equation",

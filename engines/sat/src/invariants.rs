@@ -3,9 +3,9 @@
 use petrace_contract::{Session, Stop};
 use petrace_model::{Condition, PtNet, Sum};
 
-use crate::campaign::{Finding, Procedure};
 use crate::encoding::Encoding;
 use crate::property_directed::PropertyDirected;
+use crate::rounds::{Finding, Procedure};
 
 pub enum Separation {
     /// Sets of markings that cover the goal, and that no firing enters from outside them all. Both hold only

@@ -1,11 +1,11 @@
 //! Engines that ask a SAT solver about runs of safe and small-bounded nets.
 
-mod bounded;
-mod campaign;
+mod bounded_model_checking;
 mod encoding;
-mod induction;
 mod invariants;
+mod k_induction;
 mod property_directed;
+mod rounds;
 mod unrolling;
 
 pub use invariants::{InvariantSearch, Separation};
@@ -24,20 +24,20 @@ const BOUNDED: Engine = Engine {
     options: &[],
     cores: 1,
     techniques: &[Technique::SatSmt],
-    run: campaign::run::<bounded::BoundedModelChecking>,
+    run: rounds::run::<bounded_model_checking::BoundedModelChecking>,
 };
 
 const INDUCTION: Engine = Engine {
     name: "induction",
     summary: "proves by k-induction, strengthened by invariants",
-    run: campaign::run::<induction::Induction>,
+    run: rounds::run::<k_induction::Induction>,
     ..BOUNDED
 };
 
 const PROPERTY_DIRECTED: Engine = Engine {
     name: "pdr",
     summary: "builds an inductive invariant, or finds a witness, by property-directed reachability",
-    run: campaign::run::<property_directed::PropertyDirected>,
+    run: rounds::run::<property_directed::PropertyDirected>,
     ..BOUNDED
 };
 

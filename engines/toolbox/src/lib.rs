@@ -2,8 +2,8 @@
 
 pub mod automaton;
 pub mod capacities;
+pub mod constant_folding;
 pub mod firing;
-pub mod folding;
 pub mod goals;
 pub mod huge_pages;
 pub mod linear;

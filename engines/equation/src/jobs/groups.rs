@@ -5,8 +5,8 @@ use petrace_model::{Claim, Condition, PlaceId, QuestionId, Sum, TransitionId, Wi
 use petrace_toolbox::linear::{Literal, Outcome, Range};
 
 use super::{Agenda, Job, Patience, Progress};
-use crate::closure::sorted;
 use crate::prover::{Prover, Reach, firings};
+use crate::traps_and_siphons::sorted;
 
 /// One refutation mostly bounds many places, so few groups need one of their own.
 pub struct Safety<'a> {

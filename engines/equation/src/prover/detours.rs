@@ -13,7 +13,7 @@ use petrace_toolbox::linear::{Literal, StateEquation};
 
 use super::ordering::{Counts, Stuck};
 use super::{Prover, Reach, Refined, Run};
-use crate::closure::Closure;
+use crate::traps_and_siphons::Closure;
 
 const MOST_DETOURS: usize = 24;
 

@@ -12,7 +12,7 @@ use index_vec::{IndexVec, index_vec};
 use petrace_model::{Marking, PlaceId, PtNet, TokenGame, Tokens, TransitionId};
 use petrace_toolbox::linear::{Literal, StateEquation, Variable};
 
-use crate::closure::{Closure, PlaceSet};
+use crate::traps_and_siphons::{Closure, PlaceSet};
 
 /// The most lemmas of one kind that one solution gives rise to.
 const MOST_AT_ONCE: usize = 16;

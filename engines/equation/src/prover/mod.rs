@@ -15,8 +15,8 @@ pub use self::lemmas::firings;
 use self::lemmas::{Lemmas, Solution};
 use self::ordering::{Counts, Ordering, Stuck};
 pub use self::refinements::Refinements;
-use crate::closure::Closure;
 use crate::effort::{STEPS_PER_UNIT, charged, in_slices, size_within_memory};
+use crate::traps_and_siphons::Closure;
 
 /// The solver's steps allowed for the place invariants, for each node and arc.
 const INVARIANT_STEPS: u64 = 100;

@@ -16,8 +16,8 @@ use petrace_toolbox::automaton::strongly_connected_components;
 
 use self::classes::{Choice, Ordinary};
 use self::siphon_trap::Starving;
-use crate::closure::Closure;
 use crate::effort::size_within_memory;
+use crate::traps_and_siphons::Closure;
 
 pub fn run(task: &Task, session: &mut Session) -> Result<(), Stop> {
     let net = task.pt_net()?;

@@ -9,8 +9,8 @@ use petrace_model::{PlaceId, PtNet};
 use petrace_toolbox::linear::{Atom, Literal, Outcome, Range, Solver, Variable};
 
 use super::classes::Ordinary;
-use crate::closure::{Closure, PlaceSet};
 use crate::effort::{STEPS_PER_SLICE, charge, size_of};
+use crate::traps_and_siphons::{Closure, PlaceSet};
 
 /// Which transitions must have an input place in the siphon.
 #[derive(Clone, Copy, PartialEq, Eq)]

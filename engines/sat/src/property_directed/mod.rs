@@ -14,8 +14,8 @@ use frames::{Budget, Entry, Frames, Halt};
 use petrace_contract::{Session, Stop};
 use petrace_model::{Condition, HashMap, Trace, TransitionId};
 
-use crate::campaign::{Finding, Procedure};
 use crate::encoding::Encoding;
+use crate::rounds::{Finding, Procedure};
 
 pub struct PropertyDirected {
     frames: Frames,

@@ -64,11 +64,11 @@ impl Image<'_> {
 
     fn query(&mut self, query: &Query) -> Result<Query, Stop> {
         Ok(match query {
-            Query::Reachable(condition) => Query::Reachable(self.condition(condition)?),
-            Query::Invariant(condition) => Query::Invariant(self.condition(condition)?),
+            Query::Reachable(_) | Query::Invariant(_) | Query::Ctl(_) => {
+                query.try_map_conditions(&mut |each| self.condition(each))?
+            }
             Query::Bound(sum) if sum.observers.is_empty() => Query::Bound(self.sum(sum)?),
             Query::Bound(_) => return Err(Stop::declined("the unfolding has no such sum")),
-            Query::Ctl(formula) => Query::Ctl(formula.try_map_conditions(&mut |each| self.condition(each))?),
             Query::Ltl(formula, assumptions) => {
                 let mut fairness = Vec::new();
                 for assumption in assumptions {

@@ -6,7 +6,7 @@ use petrace_model::{Condition, HashMap};
 
 use super::net::WorkingNet;
 use super::prover::with_prover;
-use super::question::{OpenQuestion, map_conditions};
+use super::question::OpenQuestion;
 use crate::rewrite::Known;
 
 /// Replaces such atoms, and such whole conditions, by constants. Returns whether there were any.
@@ -39,10 +39,14 @@ pub fn replace(
     let constant = |condition: &Condition| constants.get(condition).copied().map(Condition::Constant);
     for question in questions.iter_mut().filter(|_| !constants.is_empty()) {
         let Ok(query) =
-            map_conditions::<std::convert::Infallible>(&question.query, &mut |whole| match constant(whole) {
-                Some(constant) => Ok(constant),
-                None => whole.try_map_atoms(&mut |atom| Ok(constant(atom).unwrap_or_else(|| atom.clone()))),
-            });
+            question.query.try_map_conditions::<std::convert::Infallible>(
+                &mut |whole| match constant(whole) {
+                    Some(constant) => Ok(constant),
+                    None => {
+                        whole.try_map_atoms(&mut |atom| Ok(constant(atom).unwrap_or_else(|| atom.clone())))
+                    }
+                },
+            );
         question.query = query;
     }
     Ok(!constants.is_empty())

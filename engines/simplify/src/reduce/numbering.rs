@@ -9,7 +9,7 @@ use petrace_model::{
 
 use super::Class;
 use super::net::WorkingNet;
-use super::question::{OpenQuestion, map_conditions};
+use super::question::OpenQuestion;
 use crate::rewrite::carry;
 
 /// The new id of each node that is left. It keeps their order, so sorted lists stay sorted.
@@ -79,7 +79,7 @@ impl<'a> Numbering<'a> {
 
     fn query(&self, question: &OpenQuestion) -> Option<Query> {
         let each_transition = || (0..self.working.transition_count).map(|each| vec![each.into()]).collect();
-        Some(match map_conditions(&question.query, &mut |each| self.condition(each).ok_or(())).ok()? {
+        Some(match question.query.try_map_conditions(&mut |each| self.condition(each).ok_or(())).ok()? {
             Query::QuasiLive(_) if question.class == Class::QuasiLive => Query::QuasiLive(each_transition()),
             Query::Live(_) if question.class == Class::Live => Query::Live(each_transition()),
             Query::QuasiLive(groups) => Query::QuasiLive(renumber_groups(&self.transitions, &groups)?),

@@ -119,7 +119,7 @@ impl Guards {
         };
         for question in questions {
             let Ok(query) =
-                map_conditions(&question.query, &mut |condition| condition.try_map_atoms(restate));
+                question.query.try_map_conditions(&mut |condition| condition.try_map_atoms(restate));
             question.query = query;
         }
     }
@@ -152,20 +152,6 @@ pub fn within(place: PlaceId, Window { least, most }: Window) -> Condition {
     let lower = (least > 0).then(|| Condition::at_least(Sum::of([place]), least.into()));
     let upper = (most < Tokens::MAX).then(|| Condition::at_most(Sum::of([place]), most.into()));
     Condition::all(lower.into_iter().chain(upper))
-}
-
-/// Replaces each condition in the question's formula, if it has one.
-pub fn map_conditions<E>(
-    query: &Query,
-    replace: &mut impl FnMut(&Condition) -> Result<Condition, E>,
-) -> Result<Query, E> {
-    Ok(match query {
-        Query::Reachable(goal) => Query::Reachable(replace(goal)?),
-        Query::Invariant(always) => Query::Invariant(replace(always)?),
-        Query::Ctl(formula) => Query::Ctl(formula.try_map_conditions(replace)?),
-        Query::Ltl(formula, fairness) => Query::Ltl(formula.try_map_conditions(replace)?, fairness.clone()),
-        other => other.clone(),
-    })
 }
 
 impl WorkingNet {

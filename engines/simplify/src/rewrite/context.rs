@@ -5,38 +5,14 @@
 
 use num_integer::Integer;
 use petrace_model::{Coefficient, Condition, HashMap, HashSet, Observer, PlaceId, Sum, Tokens, TransitionId};
+use petrace_toolbox::linear::Range;
 
 use super::Known;
 
-/// `None` stands for no limit.
-#[derive(Clone, Copy, Default)]
-pub struct Interval {
-    pub least: Option<i128>,
-    pub most: Option<i128>,
-}
-
-impl Interval {
-    fn meet(self, other: Self) -> Self {
-        Self { least: self.least.max(other.least), most: self.most.into_iter().chain(other.most).min() }
-    }
-
-    /// This interval plus `factor` times the other. An overflow loses the limit.
-    fn plus(self, factor: Coefficient, other: Self) -> Self {
-        let (low, high) = if factor > 0 { (other.least, other.most) } else { (other.most, other.least) };
-        let add =
-            |total: Option<i128>, term: Option<i128>| total?.checked_add(term?.checked_mul(factor.into())?);
-        Self { least: add(self.least, low), most: add(self.most, high) }
-    }
-
-    fn single_value(self) -> Option<i128> {
-        self.least.filter(|_| self.least == self.most)
-    }
-}
-
 /// How to take back one assumption.
 enum Undo {
-    Place(PlaceId, Interval),
-    Sum(Sum, Interval),
+    Place(PlaceId, Range),
+    Sum(Sum, Range),
     Disabled(TransitionId),
     Enabled,
     Deadlock(Option<bool>),
@@ -44,8 +20,8 @@ enum Undo {
 
 pub struct Context<'a> {
     known: &'a dyn Known,
-    places: HashMap<PlaceId, Interval>,
-    sums: HashMap<Sum, Interval>,
+    places: HashMap<PlaceId, Range>,
+    sums: HashMap<Sum, Range>,
     disabled: HashSet<TransitionId>,
     /// Each of these sorted lists has an enabled member.
     enabled: Vec<Vec<TransitionId>>,
@@ -90,10 +66,10 @@ impl<'a> Context<'a> {
                 operands.iter().for_each(|operand| self.assume(operand, truth));
             }
             (Condition::AtMost(sum, limit), true) => {
-                self.narrow(sum, Interval { least: None, most: Some(*limit) })
+                self.narrow(sum, Range { least: None, most: Some(*limit) })
             }
             (Condition::AtMost(sum, limit), false) => {
-                self.narrow(sum, Interval { least: limit.checked_add(1), most: None });
+                self.narrow(sum, Range { least: limit.checked_add(1), most: None });
             }
             (Condition::Fireable(transitions), true) => {
                 self.enabled.push(transitions.clone());
@@ -109,32 +85,34 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn narrow(&mut self, sum: &Sum, to: Interval) {
-        let narrow = |interval: &mut Interval| std::mem::replace(interval, interval.meet(to));
+    fn narrow(&mut self, sum: &Sum, to: Range) {
+        let narrow = |interval: &mut Range| std::mem::replace(interval, interval.meet(to));
         self.trail.push(match (&sum.places[..], &sum.colours[..], &sum.observers[..]) {
             (&[(place, 1)], [], []) => Undo::Place(place, narrow(self.places.entry(place).or_default())),
             _ => Undo::Sum(sum.clone(), narrow(self.sums.entry(sum.clone()).or_default())),
         });
     }
 
-    fn place_interval(&self, place: PlaceId) -> Interval {
+    fn place_interval(&self, place: PlaceId) -> Range {
         let range = self.known.range(place);
         let most = (range.most < Tokens::MAX || range.least == range.most).then_some(range.most.into());
-        let known = Interval { least: Some(range.least.into()), most };
+        let known = Range { least: Some(range.least.into()), most };
         self.places.get(&place).map_or(known, |assumed| known.meet(*assumed))
     }
 
-    pub fn interval(&self, sum: &Sum) -> Interval {
+    pub fn interval(&self, sum: &Sum) -> Range {
         let whole = sum.places.iter().map(|&(place, factor)| (factor, self.place_interval(place)));
-        let one_colour = |place| Interval { least: Some(0), ..self.place_interval(place) };
+        let one_colour = |place| Range { least: Some(0), ..self.place_interval(place) };
         let colours = sum.colours.iter().map(|&(place, _, factor)| (factor, one_colour(place)));
         let observed = sum.observers.iter().map(|(observer, factor)| {
             let is_truth = matches!(observer, Observer::Proposition(_) | Observer::RunTimeError);
-            (*factor, Interval { least: Some(0), most: is_truth.then_some(1) })
+            (*factor, Range { least: Some(0), most: is_truth.then_some(1) })
         });
-        let zero = Interval { least: Some(0), most: Some(0) };
-        let by_terms =
-            whole.chain(colours).chain(observed).fold(zero, |total, (factor, term)| total.plus(factor, term));
+        let zero = Range { least: Some(0), most: Some(0) };
+        let by_terms = whole
+            .chain(colours)
+            .chain(observed)
+            .fold(zero, |total, (factor, term)| total.plus(factor.into(), term));
         self.sums.get(sum).map_or(by_terms, |assumed| by_terms.meet(*assumed))
     }
 
@@ -142,7 +120,7 @@ impl<'a> Context<'a> {
     pub fn split_constants(&self, sum: &Sum) -> (Sum, i128) {
         let (mut varying, mut offset) = (sum.clone(), 0i128);
         varying.places.retain(|&(place, factor)| {
-            let tokens = self.place_interval(place).single_value();
+            let tokens = self.place_interval(place).only_value();
             let total = tokens.and_then(|tokens| offset.checked_add(tokens.checked_mul(factor.into())?));
             offset = total.unwrap_or(offset);
             total.is_none()
@@ -172,8 +150,8 @@ impl<'a> Context<'a> {
             limit = !limit; // -sum <= limit is the opposite of sum <= -limit - 1.
         }
         let atom = match self.interval(&sum) {
-            Interval { most: Some(most), .. } if most <= limit => Condition::Constant(true),
-            Interval { least: Some(least), .. } if least > limit => Condition::Constant(false),
+            Range { most: Some(most), .. } if most <= limit => Condition::Constant(true),
+            Range { least: Some(least), .. } if least > limit => Condition::Constant(false),
             _ => Condition::AtMost(sum, limit),
         };
         if first < 0 { !atom } else { atom }

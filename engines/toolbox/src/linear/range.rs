@@ -24,6 +24,13 @@ impl Range {
         Self { least: self.least.max(other.least), most: self.most.into_iter().chain(other.most).min() }
     }
 
+    /// This range plus `factor` times the other. An overflow loses the limit.
+    pub fn plus(self, factor: i128, other: Self) -> Self {
+        let (low, high) = if factor > 0 { (other.least, other.most) } else { (other.most, other.least) };
+        let add = |total: Option<i128>, term: Option<i128>| total?.checked_add(term?.checked_mul(factor)?);
+        Self { least: add(self.least, low), most: add(self.most, high) }
+    }
+
     pub fn is_empty(self) -> bool {
         self.least.zip(self.most).is_some_and(|(least, most)| least > most)
     }

@@ -177,4 +177,23 @@ impl Query {
             _ => Vec::new(),
         }
     }
+
+    /// Replaces each of those conditions. The nodes of sums, groups and fairness assumptions stay as they are.
+    pub fn try_map_conditions<E>(
+        &self,
+        replace: &mut impl FnMut(&Condition) -> Result<Condition, E>,
+    ) -> Result<Self, E> {
+        Ok(match self {
+            Self::Reachable(goal) => Self::Reachable(replace(goal)?),
+            Self::Invariant(always) => Self::Invariant(replace(always)?),
+            Self::Ctl(formula) => Self::Ctl(formula.try_map_conditions(replace)?),
+            Self::Ltl(formula, fairness) => Self::Ltl(formula.try_map_conditions(replace)?, fairness.clone()),
+            other => other.clone(),
+        })
+    }
+
+    /// Whether its formula has the atom [`Condition::Deadlock`].
+    pub fn reads_deadlock(&self) -> bool {
+        self.conditions().into_iter().flat_map(Condition::atoms).any(|atom| *atom == Condition::Deadlock)
+    }
 }

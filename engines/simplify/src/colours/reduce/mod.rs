@@ -12,7 +12,7 @@ pub mod with_data;
 mod workbench;
 
 use petrace_contract::{Engine, Role, Session, Stop, Task, Technique};
-use petrace_model::{Condition, Net, NetFeature, QueryKind, Question};
+use petrace_model::{Net, NetFeature, QueryKind, Question};
 
 use self::workbench::{Rule, Workbench};
 
@@ -38,14 +38,7 @@ fn run(task: &Task, session: &mut Session) -> Result<(), Stop> {
     let (deadlocks, mut others): (Vec<&Question>, Vec<_>) =
         task.questions.iter().partition(|question| question.query.kind() == QueryKind::Deadlock);
     // No rule preserves deadlock together with what else holds there.
-    others.retain(|question| {
-        !question
-            .query
-            .conditions()
-            .into_iter()
-            .flat_map(Condition::atoms)
-            .any(|atom| *atom == Condition::Deadlock)
-    });
+    others.retain(|question| !question.query.reads_deadlock());
     for questions in [others, deadlocks].into_iter().filter(|questions| !questions.is_empty()) {
         let mut bench = Workbench::new(net, &questions);
         bench.apply(&RULES, session)?;

@@ -8,7 +8,7 @@
 use itertools::Itertools;
 use petrace_contract::{Derivation, Engine, Session, Stop, Task};
 use petrace_model::{ColouredNet, Condition, NetFeature, Observer, Query, QueryKind, Question};
-use petrace_toolbox::{capacities, folding};
+use petrace_toolbox::{capacities, constant_folding};
 
 use super::workbench::{Workbench, seeks_errors};
 use super::{post_agglomeration, pre_agglomeration, slicing};
@@ -80,11 +80,10 @@ fn reduce(
 fn group(query: &Query) -> Option<Group> {
     let observes_errors =
         sums(query).flat_map(|sum| &sum.observers).any(|term| term.0 == Observer::RunTimeError);
-    let reads_deadlock =
-        query.conditions().into_iter().flat_map(Condition::atoms).contains(&Condition::Deadlock);
+    let reads_deadlock = query.reads_deadlock();
     match query.goal() {
         _ if observes_errors => seeks_errors(query).then_some(Group::Errors),
-        Some((goal, _)) if reads_deadlock => (!folding::signed_atoms(&goal)
+        Some((goal, _)) if reads_deadlock => (!constant_folding::signed_atoms(&goal)
             .contains(&(&Condition::Deadlock, false)))
         .then_some(Group::Deadlocks),
         _ if matches!(query, Query::Ctl(_) | Query::Ltl(..)) => {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use petrace_contract::{Carry, Session, Stop};
 use petrace_model::{Condition, Ctl, Ltl, Measure, Quantifier, Query};
-use petrace_toolbox::folding;
+use petrace_toolbox::constant_folding;
 use petrace_toolbox::skeleton::Fullness;
 use petrace_toolbox::skeleton::Side::{self, Necessary, Sufficient};
 
@@ -157,7 +157,7 @@ impl<'a, 'session> Approximation<'a, 'session> {
 /// What the formula comes to on a run that repeats a deadlock for ever.
 fn at_deadlock(formula: &Ltl) -> Condition {
     match formula {
-        Ltl::State(condition) => folding::at_deadlock(condition),
+        Ltl::State(condition) => constant_folding::at_deadlock(condition),
         Ltl::Not(inner) => !at_deadlock(inner),
         Ltl::And(operands) => Condition::all(operands.iter().map(at_deadlock)),
         Ltl::Or(operands) => Condition::any(operands.iter().map(at_deadlock)),

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use petrace_contract::Stop;
 use petrace_model::{Condition, Connection, PlaceId, Tokens, Window};
-use petrace_toolbox::folding::fold;
+use petrace_toolbox::constant_folding::fold;
 
 use super::budget::Budget;
 use super::cells::threshold;

@@ -7,8 +7,8 @@
 //! The costs only steer it toward small solutions. So they are not stored, and the reduced costs are
 //! shifted freely wherever that keeps the basis dual feasible.
 
-mod certificate;
 mod factors;
+mod farkas;
 mod lines;
 mod markowitz;
 mod pivoting;

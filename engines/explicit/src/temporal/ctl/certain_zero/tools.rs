@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use petrace_model::{Condition, HashMap, TransitionId};
-use petrace_toolbox::folding;
+use petrace_toolbox::constant_folding;
 
 use super::stubborn::Pruning;
 use super::walk::Success;
@@ -57,7 +57,7 @@ impl<'net> Tools<'net> {
                 Target::Sketch(formula) => formulas.sketch(formula, &leaf),
                 Target::Necessary(formula) => formulas.necessary(formula, &leaf),
                 Target::Deadlock(formula) => {
-                    let there = folding::at_deadlock(&formulas.at_deadlock(formula, &leaf));
+                    let there = constant_folding::at_deadlock(&formulas.at_deadlock(formula, &leaf));
                     Condition::all([there, Condition::Deadlock])
                 }
             };

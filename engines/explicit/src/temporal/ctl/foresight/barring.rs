@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 use index_vec::index_vec;
 use petrace_model::{Condition, Tokens, Window};
-use petrace_toolbox::folding::fold;
+use petrace_toolbox::constant_folding::fold;
 
 use super::outlook::{cost, meet, truth};
 use super::shadow::Shadow;

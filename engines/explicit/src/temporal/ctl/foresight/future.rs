@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 use petrace_contract::Knowledge;
 use petrace_model::{Condition, HashMap, Marking, TransitionId};
-use petrace_toolbox::folding::fold;
+use petrace_toolbox::constant_folding::fold;
 use petrace_toolbox::linear::{Literal, Outcome, Range, Solver, StateEquation, place_invariants};
 
 use super::outlook::{Outlook, cost, truth};

@@ -6,8 +6,8 @@
 use index_vec::IndexVec;
 use petrace_contract::{Session, Stop};
 use petrace_model::{Condition, Marking, Net, PtNet, TokenGame, TransitionId};
+use petrace_toolbox::constant_folding;
 use petrace_toolbox::firing::CompiledNet;
-use petrace_toolbox::folding;
 use petrace_toolbox::skeleton::{Fullness, Side, Skeleton};
 
 use crate::temporal::propositions::PropositionId;
@@ -67,7 +67,7 @@ impl Shadow {
             anywhere: propositions.iter().map(&mut sides).collect::<Result<_, _>>()?,
             at_deadlock: propositions
                 .iter()
-                .map(|each| sides(&folding::at_deadlock(each)))
+                .map(|each| sides(&constant_folding::at_deadlock(each)))
                 .collect::<Result<_, _>>()?,
             deadlock: sides(&Condition::Deadlock)?,
         })

@@ -6,6 +6,7 @@ use index_vec::{IndexVec, index_vec};
 use petrace_contract::{
     Agglomeration, Carry, Derivation, DerivedQuestion, Epilogue, Lift, Substitution, Technique,
 };
+use petrace_model::QueryKind::{Ctl, Deadlock, Ltl, Reachability};
 use petrace_model::{
     ColouredNet, ColouredTransition, Condition, Net, PlaceId, Query, Question, Sum, TransitionId,
 };
@@ -71,17 +72,11 @@ impl Renumbering {
     fn query(&self, query: &Query) -> Query {
         let mut renumber = |condition: &Condition| Ok::<_, Infallible>(self.condition(condition));
         match query {
-            Query::Ctl(formula) => {
-                let Ok(formula) = formula.try_map_conditions(&mut renumber);
-                Query::Ctl(formula)
-            }
-            Query::Ltl(formula, fairness) if fairness.is_empty() => {
-                let Ok(formula) = formula.try_map_conditions(&mut renumber);
-                Query::Ltl(formula, Vec::new())
-            }
-            Query::Reachable(goal) => Query::Reachable(self.condition(goal)),
-            Query::Invariant(kept) => Query::Invariant(self.condition(kept)),
             Query::Bound(sum) => Query::Bound(self.sum(sum)),
+            _ if matches!(query.kind(), Reachability | Deadlock | Ctl | Ltl) => {
+                let Ok(renumbered) = query.try_map_conditions(&mut renumber);
+                renumbered
+            }
             _ => unreachable!("the engines declare no other kind of question"),
         }
     }

@@ -72,14 +72,8 @@ impl<'a> Workbench<'a> {
             }
         }
         terms_read.into_iter().flat_map(Term::places_read).for_each(|place| observed[place] = true);
-        let sees_deadlocks = |query: &Query| {
-            matches!(query, Query::Ctl(_) | Query::Ltl(..))
-                || query
-                    .conditions()
-                    .into_iter()
-                    .flat_map(Condition::atoms)
-                    .any(|atom| *atom == Condition::Deadlock)
-        };
+        let sees_deadlocks =
+            |query: &Query| matches!(query, Query::Ctl(_) | Query::Ltl(..)) || query.reads_deadlock();
         let queries = || questions.iter().map(|question| &question.query);
         Self {
             net,

@@ -7,8 +7,8 @@
 use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
 use petrace_model::{Condition, HashMap, Marking, PlaceId, Tokens, TransitionId, Window};
+use petrace_toolbox::constant_folding::fold;
 use petrace_toolbox::firing::Game;
-use petrace_toolbox::folding::fold;
 
 use crate::temporal::ctl::conditions::signed;
 use crate::temporal::ctl::foresight::truth_within;

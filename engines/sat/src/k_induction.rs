@@ -6,9 +6,9 @@
 use petrace_contract::{Session, Stop};
 use petrace_model::{Condition, HashMap};
 
-use crate::bounded::BoundedModelChecking;
-use crate::campaign::{Finding, Procedure};
+use crate::bounded_model_checking::BoundedModelChecking;
 use crate::encoding::Encoding;
+use crate::rounds::{Finding, Procedure};
 use crate::unrolling::Unrolling;
 
 pub struct Induction {

@@ -6,8 +6,8 @@
 use petrace_contract::{Session, Stop};
 use petrace_model::{Condition, HashMap};
 
-use crate::campaign::{Finding, Procedure};
 use crate::encoding::Encoding;
+use crate::rounds::{Finding, Procedure};
 use crate::unrolling::Unrolling;
 
 pub struct BoundedModelChecking {
