@@ -111,5 +111,7 @@ fn a_favourite_goes_first_in_the_rules_that_are_extended() {
 #[test]
 fn a_profile_of_version_1_still_reads() {
     let folder = Folder::new().with("mine.toml", include_str!("released/profile-1.toml"));
-    assert_eq!(plan(&folder, &["mutex.pnml"]), ("small".into(), "search pdr reduce mine".into()));
+    // Between its own rule's two engines and its outside one come the contest profile's reinforcements.
+    let engines = "search pdr bmc symmetric-search finite-prefix reduce mine";
+    assert_eq!(plan(&folder, &["mutex.pnml"]), ("small".into(), engines.into()));
 }
