@@ -3,7 +3,6 @@
 mod influence;
 mod packing;
 mod parts;
-mod payoff;
 mod relaxation;
 mod stubborn;
 pub(crate) mod symmetric;
@@ -17,7 +16,6 @@ use crate::{ConditionId, CounterId, Part, Semantics, Undo, Unfiring, Word};
 pub(crate) use influence::Direction;
 pub(crate) use packing::Packing;
 use parts::Parts;
-pub(crate) use payoff::Payoff;
 pub(crate) use relaxation::{Relaxation, Wish};
 pub(crate) use stubborn::StubbornSets;
 

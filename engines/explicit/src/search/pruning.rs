@@ -4,7 +4,8 @@ use petrace_contract::{Session, Stop, Technique};
 
 use super::proviso::Proviso;
 use crate::agenda::{Agenda, Aim};
-use crate::pt::{Payoff, StubbornSets};
+use crate::pt::StubbornSets;
+use crate::stubborn::Payoff;
 use crate::{Edge, Purpose, Semantics, StateId, StubbornSet};
 
 pub struct Pruning {

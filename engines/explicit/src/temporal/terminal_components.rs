@@ -13,7 +13,8 @@ use super::graph::{Cursor, Graph};
 use super::groups::Groups;
 use super::order::Order;
 use super::propositions::Propositions;
-use super::run::{Run, shortest_path};
+use super::run::Run;
+use super::shortest_path::shortest_path;
 use super::table::StateTable;
 use crate::{Procedure, Semantics, StateId};
 

@@ -7,7 +7,8 @@ use petrace_model::{Claim, HashMap, HashSet, QuestionId, Witness};
 use super::conditions::signed;
 use super::formula::{Formula, Formulas, Node, NodeId, Until};
 use crate::temporal::graph::{Choice, Graph};
-use crate::temporal::run::{self, Leg, shortest_path};
+use crate::temporal::run::{self, Leg};
+use crate::temporal::shortest_path::shortest_path;
 use crate::{Semantics, StateId};
 
 /// Once the shortcuts have this many steps in all, no more are kept, and illustrations may end early.

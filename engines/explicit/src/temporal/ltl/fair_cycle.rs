@@ -13,7 +13,7 @@ use petrace_toolbox::automaton::{Marks, strongly_connected_components};
 use super::product::{Pair, Product, Step};
 use crate::Semantics;
 use crate::temporal::graph::{Choice, Graph};
-use crate::temporal::run::shortest_path;
+use crate::temporal::shortest_path::shortest_path;
 
 /// Pairs that all reach one another along known edges. They go by their positions.
 pub struct Component<'a, S: Semantics, Position> {

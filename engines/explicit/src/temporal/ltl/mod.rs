@@ -2,8 +2,6 @@
 
 mod couvreur;
 mod fair_cycle;
-mod homing;
-pub(super) mod manner;
 mod prefix;
 mod product;
 mod random_lassos;

@@ -8,7 +8,7 @@ use super::{Translated, informed};
 use crate::temporal::graph::{Choice, Graph};
 use crate::temporal::groups::Groups;
 use crate::temporal::propositions::{PropositionId, Propositions};
-use crate::temporal::run::shortest_path;
+use crate::temporal::shortest_path::shortest_path;
 use crate::{Semantics, StateId};
 
 /// The work that may go into a shorter counterexample, where the user is going to read it.

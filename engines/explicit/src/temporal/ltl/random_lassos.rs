@@ -12,10 +12,10 @@ use petrace_model::{Claim, HashMap, Net, Trace, Witness};
 use petrace_toolbox::automaton::{Automaton, AutomatonState, Edge, Strength, Valuation};
 use smallvec::SmallVec;
 
-use super::manner::{Chooser, Manner};
 use super::{Translated, prefix, translate};
 use crate::store::trimmed;
 use crate::temporal::compass::{Compass, Course};
+use crate::temporal::manner::{Chooser, Manner};
 use crate::{ConditionId, Procedure, Semantics, Word};
 
 const FIRST_BUDGET: u64 = 1 << 7;

@@ -17,7 +17,8 @@ use petrace_model::{Condition, HashMap, TransitionId};
 use petrace_toolbox::automaton::{AutomatonState, Edge, Guard, Strength, Valuation};
 
 use super::product::{Pair, Product};
-use crate::pt::{Payoff, StubbornSets};
+use crate::pt::StubbornSets;
+use crate::stubborn::Payoff;
 use crate::temporal::graph::{Choice, Cursor, Graph};
 use crate::temporal::table::StateTable;
 use crate::{ConditionId, Purpose, Semantics, StubbornSet};

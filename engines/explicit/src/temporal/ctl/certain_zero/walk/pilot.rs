@@ -8,7 +8,7 @@ use crate::temporal::compass::Course;
 use crate::temporal::ctl::certain_zero::Checker;
 use crate::temporal::ctl::certain_zero::tools::Target;
 use crate::temporal::ctl::formula::{Formula, NodeId, Until};
-use crate::temporal::ltl::manner::Chooser;
+use crate::temporal::manner::Chooser;
 use crate::walk::{Counting, Pilot as _};
 use crate::{ConditionId, Semantics};
 

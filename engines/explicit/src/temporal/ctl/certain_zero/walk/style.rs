@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::temporal::ltl::manner::Manner;
+use crate::temporal::manner::Manner;
 
 /// What steers a walk toward its aim. Where that offers no step, the walk keeps to its manner.
 #[derive(Clone, Copy, PartialEq, Eq)]

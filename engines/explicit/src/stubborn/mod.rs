@@ -1,7 +1,10 @@
 //! What procedures may ask of a semantics that builds its own stubborn sets, as that of nets with data does.
 
+mod payoff;
+
 use crate::ConditionId;
 use crate::agenda::Aim;
+pub(crate) use payoff::Payoff;
 
 /// What a set has to preserve. No condition that is aimed at may hold.
 #[derive(Clone, Copy)]
