@@ -5,6 +5,7 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::Span;
+use crate::printable::printable;
 
 /// How many bytes of a long line are shown on either side of the start of an error.
 const CONTEXT: usize = 60;
@@ -97,13 +98,8 @@ impl Location {
 
 /// Keeps the user's text from steering or flooding a terminal.
 fn harmless(text: &str) -> String {
-    let replace = |character: char| match character {
-        '\t' | '\n' | '\r' => ' ',
-        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => character,
-    };
     let (shown, cut) = text.split_at(text.floor_char_boundary(LONGEST_MESSAGE));
-    shown.chars().map(replace).chain(ellipsis(!cut.is_empty()).chars()).collect()
+    printable(shown) + ellipsis(!cut.is_empty())
 }
 
 fn ellipsis(cut: bool) -> &'static str {

@@ -2,7 +2,7 @@
 //! a net from it.
 
 use crate::xml::Element;
-use crate::{Diagnostic, Source};
+use crate::{Diagnostic, Source, comments};
 
 /// What a file is, and the next step.
 type Kind = (&'static str, &'static str);
@@ -72,7 +72,7 @@ pub fn in_xml(root: Element) -> Diagnostic {
 
 /// For a text in none of the syntaxes of nets. `None` if it may well hold properties.
 pub fn in_text(source: &Source) -> Option<Diagnostic> {
-    let text = without_comments(source.text());
+    let text = comments::skip(source.text(), comments::SLASHES);
     let first = text.split_whitespace().next().unwrap_or_default();
     let (message, help) = if text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
         (not_a_net("JSON"), EXPORT)
@@ -93,18 +93,6 @@ fn not_a_net(what: &str) -> String {
 
 fn unread(root: Element, tool: &str, help: &str) -> Diagnostic {
     root.error(format!("this is a net in {tool}'s own format, which is not read"), help)
-}
-
-/// Skips the comments at the start, as C writes them.
-fn without_comments(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start();
-        let block = text.strip_prefix("/*").and_then(|comment| comment.split_once("*/"));
-        match block.or_else(|| text.strip_prefix("//")?.split_once(['\n', '\r'])) {
-            Some((_, rest)) => text = rest,
-            None => return text,
-        }
-    }
 }
 
 /// Whether the text opens with a row of column names, and another row. No statement of properties looks so.

@@ -1,6 +1,7 @@
 //! Readers and writers of nets and properties. The readers never skip what they do not understand: whatever
 //! might change the meaning of a file is either read, or refused with a [`Diagnostic`] that points at it.
 
+mod comments;
 mod container;
 mod diagnostic;
 pub mod draw;
@@ -10,6 +11,7 @@ mod helena;
 mod listing;
 mod model;
 mod pnml;
+mod printable;
 mod properties;
 mod reader;
 mod reference;
@@ -29,6 +31,9 @@ pub use source::{Content, Source};
 
 /// How deep elements and formulas may nest, so that everything downstream may recurse on them.
 const MAX_DEPTH: usize = 256;
+/// Nobody reads more errors than this, and each takes time to locate.
+const MOST_ERRORS: usize = 100;
+const TOO_LARGE_HELP: &str = "weights and token counts must fit in 64 bits";
 
 type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 /// A range of bytes in the text of a [`Source`].

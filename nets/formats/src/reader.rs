@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::{Diagnostic, Model, Result, Source, Span, foreign, helena, pnml, reference, suggest, text_nets};
+use crate::text_nets::{lola, tina};
+use crate::{Diagnostic, Model, Result, Source, Span, foreign, helena, pnml, reference, suggest};
 
 pub(crate) const NO_PRIORITY_OF_IMMEDIATES: &str = "immediate transitions have no priority over timed ones";
 
@@ -77,9 +78,9 @@ impl Reader {
             Syntax::Renew => reference::read_sheets(source, reference::rnw::sheets(source), self),
             Syntax::Refnet => reference::text::read(source, self),
             Syntax::Xml => pnml::read(source, self),
-            Syntax::Tina => text_nets::read_tina(source, self),
+            Syntax::Tina => tina::read(source, self),
             Syntax::Helena => helena::read(source, self),
-            Syntax::Lola => text_nets::read_lola(source, self),
+            Syntax::Lola => lola::read(source, self),
         };
         if matches!(syntax, Syntax::Tina | Syntax::Lola) {
             recovered.errors.extend(self.unknown_parameter(source, &[]));
@@ -141,8 +142,23 @@ pub fn read_net(source: &Source) -> Result<Model> {
 }
 
 impl Syntax {
+    /// Which net the text opens like, if any. Properties that are not XML are none.
     pub fn of(source: &Source) -> Option<Self> {
-        if source.is_xml() { Some(Self::Xml) } else { text_nets::recognise(source) }
+        type Opens = fn(&Source) -> bool;
+        let openings: [(Self, Opens); _] = [
+            (Self::Xml, Source::is_xml),
+            (Self::Helena, helena::opens),
+            (Self::Renew, reference::rnw::opens),
+            (Self::Refnet, reference::text::opens),
+            (Self::Lola, lola::opens),
+            (Self::Tina, tina::opens),
+        ];
+        let by_text = openings.into_iter().find_map(|(syntax, opens)| opens(source).then_some(syntax));
+        // A net with a slip in its heading still deserves the right error.
+        by_text.or_else(|| {
+            let is_meant = helena::is_named_as_net(source.name()) && !source.is_blank();
+            (is_meant && !helena::opens_properties(source)).then_some(Self::Helena)
+        })
     }
 }
 

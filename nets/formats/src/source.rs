@@ -11,7 +11,7 @@ use quick_xml::events::Event;
 
 use crate::container::LARGEST_FILE;
 use crate::xml::Cursor;
-use crate::{Diagnostic, Result, Span, container, foreign};
+use crate::{Diagnostic, Result, Span, Syntax, container, foreign};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
@@ -110,14 +110,18 @@ impl Source {
         Diagnostic::new(&self.name, &message.into(), &help.into()).at(&self.text, span)
     }
 
+    /// An error in the grammar. An empty `span` stands for `end`: "the end of the line".
+    pub(crate) fn unexpected(&self, span: Span, expected: &str, end: &str, help: &str) -> Diagnostic {
+        let found = if span.is_empty() { end.to_owned() } else { format!("`{}`", &self.text[span.clone()]) };
+        self.error(span, format!("expected {expected}, found {found}"), help)
+    }
+
     pub fn content(&self) -> Content {
         let has_properties = if self.is_xml() {
             Cursor::new(self).root().is_ok_and(|root| root.name == "property-set")
         } else {
             // A failed export leaves a blank file, which must not pass for one with no properties.
-            !self.is_blank()
-                && crate::text_nets::recognise(self).is_none()
-                && foreign::in_text(self).is_none()
+            !self.is_blank() && Syntax::of(self).is_none() && foreign::in_text(self).is_none()
         };
         if has_properties { Content::Properties } else { Content::Net }
     }

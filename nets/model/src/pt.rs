@@ -109,6 +109,19 @@ impl Connection {
         }
     }
 
+    /// The single arcs that it is made of, with their weights.
+    pub fn arcs(&self) -> impl Iterator<Item = (ArcKind, Tokens)> + use<> {
+        let positive = |weight: Tokens| (weight > 0).then_some(weight);
+        let kinds = [
+            (ArcKind::Input, positive(self.take)),
+            (ArcKind::Output, positive(self.put)),
+            (ArcKind::Read, positive(self.read)),
+            (ArcKind::Inhibitor, self.inhibit),
+            (ArcKind::Reset, self.reset.then_some(1)),
+        ];
+        kinds.into_iter().filter_map(|(kind, weight)| Some((kind, weight?)))
+    }
+
     /// Parallel input and output arcs add up; of parallel tests, the strictest counts.
     fn merged(self, other: Self) -> Result<Self, Overflow> {
         Ok(Self {

@@ -1,7 +1,7 @@
 //! The arcs of a net of any kind, one by one, as they are drawn.
 
 use itertools::Itertools;
-use petrace_model::{ArcKind, Connection, Net, PlaceId, Tokens, TransitionId};
+use petrace_model::{ArcKind, Net, PlaceId, TransitionId};
 
 use super::inscriptions::Inscriptions;
 use crate::{Model, Node};
@@ -38,7 +38,7 @@ pub(super) fn arcs_of(model: &Model, transition: TransitionId) -> Vec<NetArc> {
     match &*model.net {
         Net::Pt(net) => {
             for connection in net.transitions[transition].connections() {
-                for (kind, weight) in weights(connection) {
+                for (kind, weight) in connection.arcs() {
                     add(kind, connection.place, if weight == 1 { String::new() } else { weight.to_string() });
                 }
             }
@@ -66,16 +66,4 @@ pub(super) fn arcs_of(model: &Model, transition: TransitionId) -> Vec<NetArc> {
         }
     }
     arcs
-}
-
-fn weights(connection: &Connection) -> impl Iterator<Item = (ArcKind, Tokens)> {
-    let positive = |weight: Tokens| (weight > 0).then_some(weight);
-    let kinds = [
-        (ArcKind::Input, positive(connection.take)),
-        (ArcKind::Output, positive(connection.put)),
-        (ArcKind::Read, positive(connection.read)),
-        (ArcKind::Inhibitor, connection.inhibit),
-        (ArcKind::Reset, connection.reset.then_some(1)),
-    ];
-    kinds.into_iter().filter_map(|(kind, weight)| Some((kind, weight?)))
 }

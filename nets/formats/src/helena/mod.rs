@@ -18,8 +18,6 @@ use crate::{Model, Reader, Recovered, Source};
 
 /// How deep expressions and statements may nest. Each level may become several of a term.
 const MAX_NESTING: usize = crate::MAX_DEPTH / 2;
-/// Nobody reads more errors than this, and each takes time to locate.
-const MOST_ERRORS: usize = 100;
 
 /// Whether the text opens with a name, perhaps parameters, a brace, and a declaration.
 pub fn opens(source: &Source) -> bool {

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use super::draft::Draft;
-use crate::text_nets::unexpected;
-use crate::{Diagnostic, Result, Source, Span};
+use crate::{Diagnostic, Result, Source, Span, comments};
 
 /// Those of more than one character, the longest first.
 const SYMBOLS: [&str; 12] = [">>>", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "..", "++", "--"];
@@ -67,7 +66,8 @@ pub fn is_word_character(each: char) -> bool {
 pub fn lexemes(text: &str, has_hash_comments: bool) -> impl Iterator<Item = Lexeme<'_>> {
     let mut end = 0;
     std::iter::from_fn(move || {
-        let rest = without_blanks(&text[end..], has_hash_comments);
+        let line_openers = if has_hash_comments { comments::SLASHES_OR_HASH } else { comments::SLASHES };
+        let rest = comments::skip(&text[end..], line_openers);
         let first = rest.chars().next()?;
         let run = |from: usize| rest.len() - rest[from..].trim_start_matches(is_word_character).len();
         let (class, length) = match first {
@@ -87,19 +87,6 @@ pub fn lexemes(text: &str, has_hash_comments: bool) -> impl Iterator<Item = Lexe
         end = start + length;
         Some(Lexeme { class, text: &rest[..length], start, opens_line })
     })
-}
-
-fn without_blanks(mut text: &str, has_hash_comments: bool) -> &str {
-    loop {
-        text = text.trim_start();
-        if text.starts_with("//") || has_hash_comments && text.starts_with('#') {
-            text = text.trim_start_matches(|each| !matches!(each, '\n' | '\r'));
-        } else if let Some((_, after)) = text.strip_prefix("/*").and_then(|rest| rest.split_once("*/")) {
-            text = after;
-        } else {
-            return text;
-        }
-    }
 }
 
 /// Of the string that the text opens with, if it is closed on its line.
@@ -229,6 +216,6 @@ impl<'t, 'd, 'r> Parser<'t, 'd, 'r> {
             }
             next => (next.span(), "the end of the inscription"),
         };
-        unexpected(self.snippet.source, self.snippet.locate(span), expected, end, help)
+        self.snippet.source.unexpected(self.snippet.locate(span), expected, end, help)
     }
 }

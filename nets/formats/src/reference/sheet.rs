@@ -12,8 +12,7 @@ use super::inscriptions::Kind;
 use super::numbers::{self, Numbers};
 use super::parser::{Class, Parser, Snippet, lexemes};
 use super::rnw;
-use crate::text_nets::TOO_LARGE_HELP;
-use crate::{Model, Node, Point, Reader, Recovered, Result, Source, pnml};
+use crate::{Model, Node, Point, Reader, Recovered, Result, Source, TOO_LARGE_HELP, pnml};
 
 const BETWEEN_SHEETS: f64 = 120.0;
 

@@ -6,7 +6,6 @@
 use index_vec::IndexVec;
 
 use super::parser::{Snippet, quoted_length, unescaped};
-use crate::text_nets::unexpected;
 use crate::{Diagnostic, MAX_DEPTH, Point, Result, Source, Span};
 
 const NEWEST_VERSION: i64 = 11;
@@ -105,7 +104,7 @@ impl<'s> Stream<'s> {
     }
 
     fn unexpected(&self, span: Span, expected: &str) -> Diagnostic {
-        unexpected(self.source, span, expected, "the end of the file", SAVE_AGAIN)
+        self.source.unexpected(span, expected, "the end of the file", SAVE_AGAIN)
     }
 
     fn parsed<T: std::str::FromStr>(&mut self, expected: &str) -> Result<T> {

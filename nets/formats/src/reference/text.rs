@@ -7,12 +7,12 @@ use petrace_model::{HashMap, HashSet, Label, PlaceId, Position, Tokens, Variable
 use super::draft::Draft;
 use super::inscriptions::Kind;
 use super::parser::{Class, Lexeme, Parser, Snippet, is_word_character, lexemes};
-use crate::text_nets::TOO_LARGE_HELP;
-use crate::{Diagnostic, Mention, Model, Node, Reader, Recovered, Result, Source, Spelling, suggest};
+use crate::{
+    Diagnostic, MOST_ERRORS, Mention, Model, Node, Reader, Recovered, Result, Source, Spelling,
+    TOO_LARGE_HELP, suggest,
+};
 
 const VERSION: &str = "1";
-/// Nobody reads more errors than this, and each takes time to locate.
-const MOST_ERRORS: usize = 100;
 /// Of a `repeat`, and of the numbers in a range.
 const MOST_ROUNDS: u64 = 10_000;
 

@@ -5,10 +5,9 @@ use petrace_model::{
     Connection, HashMap, Label, Net, Place, PlaceId, Position, PtNet, Transition, TransitionId,
 };
 
-use crate::{Diagnostic, Mention, Model, Node, Reader, Recovered, Source, Span, Spelling};
-
-/// Nobody reads more errors than this, and each takes time to locate.
-const MOST_ERRORS: usize = 100;
+use crate::{
+    Diagnostic, MOST_ERRORS, Mention, Model, Node, Reader, Recovered, Source, Span, Spelling, TOO_LARGE_HELP,
+};
 
 pub struct Draft<'s> {
     pub source: &'s Source,
@@ -84,14 +83,6 @@ impl<'s> Draft<'s> {
     }
 }
 
-pub const TOO_LARGE_HELP: &str = "weights and token counts must fit in 64 bits";
-
 fn label(id: &str, span: &Span) -> Label {
     Label { id: id.to_owned(), name: None, position: Position(span.start) }
-}
-
-/// An error in the grammar. An empty `span` stands for `end`: "the end of the line".
-pub fn unexpected(source: &Source, span: Span, expected: &str, end: &str, help: &str) -> Diagnostic {
-    let found = if span.is_empty() { end.to_owned() } else { format!("`{}`", &source.text()[span.clone()]) };
-    source.error(span, format!("expected {expected}, found {found}"), help)
 }

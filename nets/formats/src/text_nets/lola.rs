@@ -2,10 +2,12 @@
 
 use petrace_model::{ArcKind, Connection, Fairness, FairnessKind, PlaceId, Tokens};
 
-use super::draft::{Draft, TOO_LARGE_HELP, unexpected};
+use super::draft::Draft;
 use super::lola_words::{KEYWORDS, skip_blanks, word};
 use crate::properties::{is_infix_word, read_lola_tasks};
-use crate::{Diagnostic, Model, Node, Reader, Recovered, Result, Source, Span, Spelling, suggest};
+use crate::{
+    Diagnostic, Model, Node, Reader, Recovered, Result, Source, Span, Spelling, TOO_LARGE_HELP, suggest,
+};
 
 const HELP: &str = "a net looks like `PLACE p, q; MARKING p: 1; TRANSITION t CONSUME p: 1; PRODUCE q: 2;`";
 /// The words that open the declarations of a high-level net.
@@ -256,7 +258,7 @@ impl<'s> Parser<'s> {
                 "close `{` with `}`, and `/*` with `*/`",
             );
         }
-        unexpected(source, span, expected, "the end of the file", HELP)
+        source.unexpected(span, expected, "the end of the file", HELP)
     }
 
     fn refuse_high_level(&mut self, span: Span, sign: &str) -> Diagnostic {

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use petrace_model::Tokens;
 
-use super::draft::{TOO_LARGE_HELP, unexpected};
-use crate::{Diagnostic, Result, Source, Span};
+use crate::{Diagnostic, Result, Source, Span, TOO_LARGE_HELP};
 
 pub const KEYWORDS: &[&str] = &["net", "pl", "tr", "pr", "lb", "nt"];
 
@@ -147,6 +146,6 @@ impl<'s> Cursor<'s> {
         if &source.text()[span.clone()] == "{" {
             return source.error(span, "this brace is never closed", "inside a name, write `\\{` and `\\}`");
         }
-        unexpected(source, span, expected, "the end of the line", HELP)
+        source.unexpected(span, expected, "the end of the line", HELP)
     }
 }

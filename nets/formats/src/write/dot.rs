@@ -2,8 +2,8 @@
 
 use petrace_model::{ArcKind, Net, PlaceId};
 
-use super::spelling::printable;
 use crate::draw::{Inscriptions, arcs};
+use crate::printable::printable;
 use crate::{Model, Node, Point};
 
 pub fn write(model: &Model) -> String {

@@ -4,7 +4,7 @@ use index_vec::{Idx, IndexVec};
 use petrace_model::{HashMap, Label};
 
 use super::losses::Losses;
-use super::spelling::printable;
+use crate::printable::printable;
 
 /// The words of one name space.
 pub struct Identifiers {

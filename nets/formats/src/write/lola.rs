@@ -7,7 +7,7 @@ use petrace_model::{Connection, FairnessKind, HashMap, Label, PlaceId, PtNet, To
 use super::encoding::{with_plain_arcs, without};
 use super::identifiers::Identifiers;
 use super::losses::Losses;
-use super::spelling::printable;
+use crate::printable::printable;
 use crate::text_nets::lola_words::{ends_word, spell};
 use crate::{Model, Node};
 

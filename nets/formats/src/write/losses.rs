@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::spelling::printable;
+use crate::printable::printable;
 use crate::reader::NO_PRIORITY_OF_IMMEDIATES;
 use crate::{Extension, Model, Node};
 

@@ -7,8 +7,8 @@ use petrace_model::{ArcKind, Net, PlaceId, PtNet, Tokens, TransitionId, Units};
 use super::encoding::capacities_as_inhibitors;
 use super::identifiers::{Identifiers, ids, note_altered};
 use super::losses::Losses;
-use super::spelling::printable;
 use super::symmetric::Symmetric;
+use crate::printable::printable;
 use crate::{Model, Node, Point};
 
 const GRAMMAR: &str = "http://www.pnml.org/version-2009/grammar";
@@ -110,14 +110,7 @@ impl Page<'_> {
         }
         net.transitions.indices().for_each(|id| self.node(Node::Transition(id), []));
         for (transition, each) in net.connections() {
-            let weights = [
-                (ArcKind::Input, each.take),
-                (ArcKind::Output, each.put),
-                (ArcKind::Read, each.read),
-                (ArcKind::Inhibitor, each.inhibit.unwrap_or(0)),
-                (ArcKind::Reset, each.reset.into()),
-            ];
-            for (kind, weight) in weights.into_iter().filter(|&(_, weight)| weight > 0) {
+            for (kind, weight) in each.arcs() {
                 self.arc(kind, each.place, transition, (weight > 1).then(|| count("inscription", weight)));
             }
         }

@@ -39,16 +39,3 @@ pub fn keywords(language: Language) -> &'static [&'static str] {
         Language::HelenaProperties => &helena::PROPERTY_KEYWORDS,
     }
 }
-
-/// The text on one line, without anything that steers a terminal or that XML forbids.
-pub(super) fn printable(text: &str) -> String {
-    let replace = |character: char| match character {
-        '\t' | '\n' | '\r' => ' ',
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => {
-            char::REPLACEMENT_CHARACTER
-        }
-        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => character,
-    };
-    text.chars().map(replace).collect()
-}

@@ -6,7 +6,7 @@ use petrace_model::{Connection, Label, PtNet};
 use super::encoding::{capacities_as_inhibitors, without};
 use super::identifiers::{Identifiers, ids, note_altered};
 use super::losses::Losses;
-use super::spelling::printable;
+use crate::printable::printable;
 use crate::text_nets::tina_words::spell;
 use crate::{Model, Node};
 

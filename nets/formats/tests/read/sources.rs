@@ -95,6 +95,13 @@ fn a_huge_line_is_cut_and_control_characters_are_disarmed() {
 }
 
 #[test]
+fn an_error_cannot_reverse_the_direction_of_writing() {
+    let turned = "a\u{202e}b\u{2067}c";
+    let shown = Source::from_text(turned, turned).error(0..1, turned, turned).to_string();
+    assert_eq!(shown.matches("a\u{fffd}b\u{fffd}c").count(), 4, "{shown}");
+}
+
+#[test]
 fn a_truncated_net_is_always_refused() {
     for (end, _) in CAFE.trim_end().char_indices() {
         let error = read_net(&Source::from_text("cut", &CAFE[..end])).unwrap_err();

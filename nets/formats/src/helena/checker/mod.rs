@@ -24,10 +24,12 @@ use petrace_model::{
 
 use self::terms::Typed;
 use self::types::{Bulk, Family};
-use super::MOST_ERRORS;
 use super::lexer::Token;
 use super::syntax::{self, Declaration, Expression};
-use crate::{Diagnostic, Listing, Mention, Model, Node, Reader, Recovered, Source, Span, Spelling, suggest};
+use crate::{
+    Diagnostic, Listing, MOST_ERRORS, Mention, Model, Node, Reader, Recovered, Source, Span, Spelling,
+    suggest,
+};
 
 enum Failure {
     Error(Diagnostic),

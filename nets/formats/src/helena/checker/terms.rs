@@ -141,7 +141,7 @@ impl<'s> Checker<'s> {
             Undefined::TooLong => {
                 self.error(span, "evaluating this takes too many steps", "see that its functions return")
             }
-            Undefined::Overflow(_) => self.error(span, "this is too large", crate::text_nets::TOO_LARGE_HELP),
+            Undefined::Overflow(_) => self.error(span, "this is too large", crate::TOO_LARGE_HELP),
             Undefined::Unbound | Undefined::IllTyped => self.error(
                 span,
                 "this must be known as the net is read",

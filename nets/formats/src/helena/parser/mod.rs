@@ -6,9 +6,9 @@ mod nodes;
 mod statements;
 
 pub use self::declarations::DECLARATIONS;
+use super::MAX_NESTING;
 use super::lexer::{KEYWORDS, Kind, Lexer, Token};
-use super::{MAX_NESTING, MOST_ERRORS};
-use crate::{Diagnostic, Result, Source, Span};
+use crate::{Diagnostic, MOST_ERRORS, Result, Source, Span};
 
 pub struct Parser<'s> {
     pub source: &'s Source,
@@ -65,13 +65,7 @@ impl<'s> Parser<'s> {
     }
 
     pub fn unexpected(&self, expected: &str) -> Diagnostic {
-        crate::text_nets::unexpected(
-            self.source,
-            self.peek().span(),
-            expected,
-            "the end of the file",
-            self.example,
-        )
+        self.source.unexpected(self.peek().span(), expected, "the end of the file", self.example)
     }
 
     /// From `start` to the end of the last token taken.

@@ -20,10 +20,8 @@ use self::tokens::Token;
 pub use self::tokens::{KEYWORDS, is_infix_word, spell};
 pub use self::vocabulary::Vocabulary;
 use super::{Logic, Properties};
-use crate::{Diagnostic, Model, Recovered, Result, Source};
+use crate::{Diagnostic, MOST_ERRORS, Model, Recovered, Result, Source};
 
-/// Nobody reads more errors than this, and each takes time to locate.
-const MOST_ERRORS: usize = 100;
 /// Those that only follow from an earlier error are not reported, but take as long to find.
 const MOST_FAILED_STATEMENTS: usize = 300;
 

@@ -6,7 +6,7 @@ use super::dialect::{Dialect, lola_token};
 use super::tokens::{LONGEST_SYMBOL, Name, Token, is_word_character, keyword, symbol};
 use super::vocabulary::Vocabulary;
 use crate::text_nets::lola_words;
-use crate::{Diagnostic, Mention, Node, Result, Source, Span, Spelling};
+use crate::{Diagnostic, Mention, Node, Result, Source, Span, Spelling, comments};
 
 /// What no bare name contains, besides white space.
 const NEVER_IN_A_NAME: &str = "()\",;#<>=!&";
@@ -40,17 +40,8 @@ impl<'s, 'v, 'm> Scanner<'s, 'v, 'm> {
         if self.dialect.is_lola() {
             return lola_words::skip_blanks(self.source.text(), self.position);
         }
-        let mut rest = self.rest_at(self.position);
-        loop {
-            rest = rest.trim_start();
-            if rest.starts_with('#') || rest.starts_with("//") {
-                rest = rest.trim_start_matches(|character| !matches!(character, '\n' | '\r'));
-            } else if let Some((_, after)) = rest.strip_prefix("/*").and_then(|rest| rest.split_once("*/")) {
-                rest = after;
-            } else {
-                return self.source.text().len() - rest.len();
-            }
-        }
+        self.source.text().len()
+            - comments::skip(self.rest_at(self.position), comments::SLASHES_OR_HASH).len()
     }
 
     pub fn at_new_line(&self) -> bool {
@@ -256,15 +247,12 @@ impl<'s, 'v, 'm> Scanner<'s, 'v, 'm> {
 
     /// An error in the grammar, which a name taken for a keyword would explain.
     pub fn unexpected(&self, span: Span, expected: &str, help: &str) -> Diagnostic {
-        let found = match self.text(span.clone()) {
-            "" => "the end of the statement".to_owned(),
-            text => format!("`{text}`"),
-        };
         let hint = |word| format!("`{word}` is a keyword: to mean the node of that name, write \"{word}\"");
-        self.error(
+        self.source.unexpected(
             span,
-            format!("expected {expected}, found {found}"),
-            self.shadowed.map_or(help.into(), hint),
+            expected,
+            "the end of the statement",
+            &self.shadowed.map_or(help.into(), hint),
         )
     }
 }
