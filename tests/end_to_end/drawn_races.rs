@@ -1,10 +1,10 @@
 //! A quick slice of the model-based tester.
 
-use crate::support::seeds;
 use crate::tester::{Campaign, Summary, Venue};
+use petrace_kit::random::seeds;
 
 fn campaign(pairs: u64, venue: Venue) -> Summary {
-    let campaign = Campaign { pairs: seeds(pairs) as usize, seed: 0, first_case: 0, venue, threads: 1 };
+    let campaign = Campaign { pairs: seeds(pairs).count(), seed: 0, first_case: 0, venue, threads: 1 };
     campaign.run().unwrap_or_else(|report| panic!("{report}"))
 }
 

@@ -1,12 +1,12 @@
 //! Traces and proofs: short, the same on every run, and in the user's words.
 
 use itertools::Itertools;
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Sketch, families, to_formula};
 use petrace_model::{NetFeature, QueryKind, Step};
 use serde_json::{Value, json};
 
-use crate::support::{Folder, column, seeds};
+use crate::support::{Folder, column};
 
 /// With repeats written out.
 fn firings(steps: &Value) -> Vec<String> {
@@ -20,7 +20,7 @@ fn firings(steps: &Value) -> Vec<String> {
 #[test]
 fn whichever_engine_wins_the_trace_is_the_same_and_to_a_goal_the_first_shortest() {
     let mut traces = [0, 0];
-    for seed in 0..seeds(25) {
+    for seed in seeds(25) {
         let rng = &mut Rng::with_seed(seed);
         let (net, graph) = random::bounded_net(rng, NetFeature::EVERY_ARC, 300);
         let mut draw = Queries { rng, places: net.places.len(), transitions: net.transitions.len() };

@@ -3,44 +3,19 @@
 
 use std::fs;
 use std::process::Child;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use petrace::{Event, Input, Request, Verdict, WorkerCommand};
 use petrace_kit::{families, to_pnml};
 
+use crate::proc::{assert_all_end, eventually, id, processes};
 use crate::support::{Folder, PETRACE, Run};
 
 /// On one core, `walk` has the first turn and `search` must wait for its own.
 pub const WALK_THEN_SEARCH: &str =
     "[[rule]]\nname = 'two'\nengines = [{ engine = 'walk', share = 2 }, { engine = 'search' }]";
-
-/// The state of each live process that has the folder in its environment or on its command line.
-pub fn processes(folder: &Folder) -> Vec<(Pid, char)> {
-    let mark = folder.0.path().to_str().unwrap();
-    let describe = |entry: fs::DirEntry| {
-        let id = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?);
-        let read = |file| {
-            fs::read(entry.path().join(file)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).ok()
-        };
-        let state = read("stat")?.rsplit(") ").next()?.chars().next()?;
-        (state != 'Z' && (read("environ")?.contains(mark) || read("cmdline")?.contains(mark)))
-            .then_some((id, state))
-    };
-    fs::read_dir("/proc").unwrap().flatten().filter_map(describe).collect()
-}
-
-pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-    let patience = Instant::now() + Duration::from_secs(30);
-    loop {
-        match look() {
-            Some(found) => return found,
-            None => assert!(Instant::now() < patience, "{what} never came to pass"),
-        }
-        std::thread::sleep(Duration::from_millis(5));
-    }
-}
 
 fn no_deadlock() -> Vec<Input> {
     vec![Input::text("formula", "AG !deadlock")]
@@ -57,7 +32,7 @@ fn race_with_impostor(folder: &Folder, script: &str, adjust: impl Fn(Request) ->
         .start(worker)
         .filter(|event| !matches!(event, Event::Progress(_) | Event::Asked(_)))
         .collect();
-    eventually("the end of every process", || processes(folder).is_empty().then_some(()));
+    assert_all_end(folder);
     events
 }
 
@@ -163,10 +138,6 @@ fn endless_folder() -> Folder {
         .with("two.toml", WALK_THEN_SEARCH)
 }
 
-pub fn id(process: &Child) -> Pid {
-    Pid::from_raw(process.id().try_into().unwrap())
-}
-
 #[test]
 fn an_interrupt_leaves_no_process_and_keeps_the_results() {
     for (system, signal) in itertools::iproduct!(["linux", "posix"], [Signal::SIGINT, Signal::SIGTERM]) {
@@ -190,7 +161,7 @@ fn workers_die_with_a_killed_parent() {
         let mut parent = endless_race(&folder, system, "1");
         parent.kill().unwrap();
         parent.wait().unwrap();
-        eventually("the end of every worker", || processes(&folder).is_empty().then_some(()));
+        assert_all_end(&folder);
     }
 }
 

@@ -2,22 +2,18 @@
 
 use std::fs::read_to_string;
 
-use petrace_kit::random::{self, Rng};
+use petrace_kit::random::{self, Rng, seeds};
 use petrace_kit::{KarpMiller, Reference, Sketch, families, to_pnml};
 use petrace_model::{Marking, NetFeature, Query, Sum, TokenGame};
 use serde_json::{Value, json};
 
-use crate::support::{Folder, seeds};
+use crate::support::{Folder, list};
 
 /// What `states` prints, and the graph that it writes.
 fn explore(net: &Sketch, options: &[&str]) -> (i32, Value, Value) {
     let folder = Folder::new().with_net("net.pnml", net);
     let (status, output) = folder.json(&[&["states", "net.pnml", "--graph", "graph.json"], options].concat());
     (status, output, serde_json::from_str(&read_to_string(folder.path("graph.json")).unwrap()).unwrap())
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().unwrap()
 }
 
 /// With the largest count for ω.
@@ -29,7 +25,7 @@ fn marking(listed: &Value, net: &Sketch) -> Marking {
 #[test]
 fn the_graph_and_the_dead_markings_are_the_references() {
     let mut dead_markings = 0;
-    for seed in 0..seeds(25) {
+    for seed in seeds(25) {
         let (net, reference) = random::bounded_net(&mut Rng::with_seed(seed), NetFeature::EVERY_ARC, 200);
         let net = Sketch::from(net);
         let (status, output, graph) = explore(&net, &["--deadlocks"]);
@@ -65,7 +61,7 @@ fn a_coverability_graph_has_the_references_bounds() {
     let nets = (0..).map(|seed| random::net(&mut Rng::with_seed(seed), &[NetFeature::ReadArcs]));
     let unbounded = nets.filter_map(|net| Some((KarpMiller::build(&net, 300)?, net)));
     let unbounded = unbounded.filter(|(_, net)| Reference::explore(net, 400).is_none());
-    for (reference, net) in unbounded.take(seeds(10) as usize) {
+    for (reference, net) in unbounded.take(seeds(10).count()) {
         let net = Sketch::from(net);
         let (_, _, graph) = explore(&net, &["--time", "10s"]);
         assert_eq!((&graph["kind"], &graph["complete"]), (&json!("coverability"), &json!(true)));

@@ -8,7 +8,8 @@ use std::process::Child;
 use nix::sys::signal::{Signal, kill};
 use petrace_kit::families;
 
-use crate::faults::{WALK_THEN_SEARCH, eventually, processes};
+use crate::faults::WALK_THEN_SEARCH;
+use crate::proc::{assert_all_end, eventually, id, processes};
 use crate::support::{Folder, PETRACE, Run, column};
 
 /// Like ssh: it greets, and hands its words to a shell that no signal to the launcher reaches.
@@ -33,7 +34,7 @@ fn start(folder: &Folder, net: &str, more: &[&str]) -> Child {
 
 fn finish(folder: &Folder, race: Child) -> Run {
     let run = Run::from(race.wait_with_output().unwrap());
-    eventually("the end of every process", || processes(folder).is_empty().then_some(()));
+    assert_all_end(folder);
     run
 }
 
@@ -61,7 +62,7 @@ fn only_the_engines_named_go_through_a_launcher() {
     let race = start(&folder, "counter.pnml", &[]);
     // The parent, a local worker, the launcher with its two pumps, a keeper and its worker.
     eventually("both workers", || (processes(&folder).len() >= 7).then_some(()));
-    kill(crate::faults::id(&race), Signal::SIGTERM).unwrap();
+    kill(id(&race), Signal::SIGTERM).unwrap();
     assert_eq!(finish(&folder, race).status, 130);
     let calls = fs::read_to_string(folder.path("calls")).unwrap();
     assert!(calls.ends_with(" worker search\n") && calls.lines().count() == 1 && !calls.contains("/proc/"));

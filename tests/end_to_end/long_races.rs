@@ -7,8 +7,8 @@ use std::process::Child;
 
 use nix::sys::signal::{Signal, kill};
 
-use crate::faults::{eventually, id, processes};
 use crate::outside::{command, finish, folder, outside, start};
+use crate::proc::{eventually, id, processes};
 
 /// Reads a race's log up to the first line with these words.
 fn log_until(race: &mut Child, words: &str) {

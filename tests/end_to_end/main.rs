@@ -22,6 +22,7 @@ mod launchers;
 mod limits;
 mod long_races;
 mod outside;
+mod proc;
 mod profiles;
 mod random_races;
 mod reference_nets;

@@ -7,13 +7,13 @@ use std::process::{Child, Command};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use petrace_kit::families;
-use petrace_kit::random::Rng;
+use petrace_kit::random::{Rng, seeds};
 use petrace_model::NetFeature;
 use serde_json::Value;
 
-use crate::faults::{eventually, id, processes};
+use crate::proc::{assert_all_end, eventually, id, processes};
 use crate::random_races::draw_problem;
-use crate::support::{Folder, Run, column, seeds};
+use crate::support::{Folder, Run, column};
 
 const DEADLOCK: &str = "echo FORMULA ReachabilityDeadlock TRUE TECHNIQUES EXPLICIT";
 const NO_DEADLOCK: &str = "echo FORMULA ReachabilityDeadlock FALSE TECHNIQUES EXPLICIT";
@@ -49,7 +49,7 @@ pub fn start(folder: &Folder, net: &str, more: &[&str]) -> Child {
 /// Nothing may be left: no process and no scratch folder.
 pub fn finish(folder: &Folder, race: Child) -> Run {
     let run = Run::from(race.wait_with_output().unwrap());
-    eventually("the end of every process", || processes(folder).is_empty().then_some(()));
+    assert_all_end(folder);
     assert_eq!(fs::read_dir(folder.path("tmp")).unwrap().count(), 0);
     run
 }
@@ -210,7 +210,7 @@ fn petraces_own_submission_agrees_with_the_reference() {
             .1
     };
 
-    for seed in 0..seeds(3) {
+    for seed in seeds(3) {
         let features = &[NetFeature::ReadArcs, NetFeature::Capacities];
         let (folder, expected) = draw_problem(&mut Rng::with_seed(seed), features);
         let output = check(&folder, &["net.pnml"]);

@@ -1,10 +1,10 @@
 //! The whole race against the reference checker: readers, simplifiers, engines, referee and report.
 
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Sketch, to_formula};
 use petrace_model::{NetFeature, Query, QueryKind};
 
-use crate::support::{Folder, column, seeds};
+use crate::support::{Folder, column};
 
 /// By default one diagram answers all about a tiny net. Here most answers come from chains of derived tasks.
 pub const SIMPLIFY_FIRST: &str = r#"[[rule]]
@@ -35,7 +35,7 @@ pub fn draw_problem(rng: &mut Rng, features: &[NetFeature]) -> (Folder, Vec<Stri
 
 #[test]
 fn every_verdict_is_the_references() {
-    for seed in 0..seeds(150) {
+    for seed in seeds(150) {
         let (folder, expected) = draw_problem(&mut Rng::with_seed(seed), NetFeature::EVERY_ARC);
         let folder = folder.with("simplify-first.toml", SIMPLIFY_FIRST);
         let (profile, jobs) =

@@ -1,12 +1,12 @@
 //! The data in the report. What the page does with it is tested in a browser: see tests/browser.
 
 use petrace_formats::{Model, Source, read_properties};
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Sketch, to_formula};
 use petrace_model::{Condition, Ctl, Net, NetFeature, Quantifier, Query, QueryKind};
 use serde_json::Value;
 
-use crate::support::{Folder, seeds};
+use crate::support::Folder;
 
 fn report_on(folder: &Folder, arguments: &[&str]) -> Value {
     folder.json(&[&["check", "--report", "report.html"], arguments].concat());
@@ -28,7 +28,7 @@ fn as_ctl(query: Query) -> Ctl {
 #[test]
 fn every_subformula_colours_the_markings_that_the_reference_finds() {
     let (mut shades_checked, mut nets_with_deadlocks) = (0, 0);
-    for seed in 0..seeds(25) {
+    for seed in seeds(25) {
         let rng = &mut Rng::with_seed(seed);
         let (net, reference) = random::bounded_net(rng, NetFeature::EVERY_ARC, 40);
         let mut draw = Queries { rng, places: net.places.len(), transitions: net.transitions.len() };

@@ -1,6 +1,6 @@
 //! Whole races in which temporal formulas are settled by subquestions, against the reference checker.
 
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Sketch, to_formula};
 use petrace_model::{NetFeature, QueryKind};
 
@@ -17,7 +17,7 @@ engines = [
 #[test]
 fn subquestions_settle_formulas_rightly_and_are_never_reported() {
     let mut settled_by_asking = 0;
-    for seed in 0..16 * std::env::var("PETRACE_SEEDS").map_or(1, |factor| factor.parse().unwrap()) {
+    for seed in seeds(16) {
         let rng = &mut Rng::with_seed(seed);
         let (net, graph) = random::bounded_net(rng, NetFeature::EVERY_ARC, 300);
         let mut draw = Queries { rng, places: net.places.len(), transitions: net.transitions.len() };

@@ -84,7 +84,6 @@ pub fn column<'a>(object: &'a Value, field: &str) -> Vec<&'a str> {
         .collect()
 }
 
-/// How many seeds a test draws: `usual`, times `PETRACE_SEEDS`.
-pub fn seeds(usual: u64) -> u64 {
-    usual * std::env::var("PETRACE_SEEDS").map_or(1, |factor| factor.parse().unwrap())
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
 }

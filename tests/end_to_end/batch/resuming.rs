@@ -6,7 +6,7 @@ use nix::sys::signal::{Signal, kill};
 use petrace_kit::families;
 
 use super::{RESULTS, assert_drains_counted, batch, drain, drains, quick_batch, records, text};
-use crate::faults::{eventually, id, processes};
+use crate::proc::{assert_all_end, eventually, id, processes};
 use crate::support::{Folder, PETRACE, Run};
 
 const COUNT_ALL: &str = "nets --exam StateSpace";
@@ -25,7 +25,7 @@ fn a_campaign_killed_three_times_has_each_record_once() {
     assert_eq!(folder.run(&quick_batch(COUNT_ALL)).status, 0);
     assert_drains_counted(&folder, 100);
     assert!(text(&folder, RESULTS).starts_with(&before[..before.rfind('\n').unwrap()]));
-    eventually("the end of every process", || processes(&folder).is_empty().then_some(()));
+    assert_all_end(&folder);
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn a_file_has_one_writer_and_an_interrupted_run_has_no_record() {
     let first = Run::from(first.wait_with_output().unwrap());
     assert!(first.status == 130 && first.stdout.contains("1 still to do"), "{}", first.stdout);
     assert_eq!(text(&folder, RESULTS), "");
-    eventually("the end of every process", || processes(&folder).is_empty().then_some(()));
+    assert_all_end(&folder);
 }
 
 #[test]

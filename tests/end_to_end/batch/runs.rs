@@ -9,7 +9,7 @@ use petrace_kit::{families, to_pnml};
 use serde_json::json;
 
 use super::{batch, drain, drains, field, quick_batch, records};
-use crate::faults::{eventually, processes};
+use crate::proc::{eventually, processes};
 use crate::support::{Folder, Run};
 use crate::terminal::on_a_terminal;
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use nix::sys::signal::{Signal, kill};
 
 use super::{RESULTS, assert_drains_counted, drains, quick_batch, records, text};
-use crate::faults::{eventually, id};
+use crate::proc::{eventually, id};
 use crate::support::{Folder, Run};
 
 const CAMPAIGN: &str = "nets --exam StateSpace --slurm";

@@ -5,9 +5,9 @@ use std::fs;
 use petrace_kit::{families, to_pnml};
 use serde_json::{Value, json};
 
-use super::session::{Session, list, range, text};
+use super::session::{Session, range, text};
 use super::{LOCKS, PROPERTIES, crossed_locks};
-use crate::support::Folder;
+use crate::support::{Folder, list};
 
 const ERROR: u8 = 1;
 const WARNING: u8 = 2;

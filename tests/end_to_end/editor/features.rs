@@ -4,9 +4,9 @@ use itertools::Itertools;
 use petrace_kit::{Sketch, to_pnml};
 use serde_json::{Value, json};
 
-use super::session::{Session, list, range, text};
+use super::session::{Session, range, text};
 use super::{LOCKS, PROPERTIES, crossed_locks};
-use crate::support::Folder;
+use crate::support::{Folder, list};
 
 fn checked(net: (&str, &str), properties: &str) -> Session {
     let mut session = Session::new(Folder::new());

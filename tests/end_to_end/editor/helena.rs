@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::session::{Session, list, range, text};
-use crate::support::Folder;
+use super::session::{Session, range, text};
+use crate::support::{Folder, list};
 
 const COUNTER: &str = "counter {
 type n: range 0 .. 2;

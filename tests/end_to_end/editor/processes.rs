@@ -8,10 +8,10 @@ use std::time::Duration;
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 
-use super::session::{Session, list, range, text};
+use super::session::{Session, range, text};
 use super::{LOCKS, crossed_locks};
-use crate::faults::{eventually, processes};
-use crate::support::Folder;
+use crate::proc::{assert_all_end, eventually, processes};
+use crate::support::{Folder, list};
 
 /// A walk proves nothing, so on a net with no fault it goes on until it is stopped.
 const ENDLESS: [&str; 4] = ["--engine", "walk", "--time", "10m"];
@@ -139,5 +139,5 @@ fn the_server_and_its_workers_go_with_the_client() {
     let mut client = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
     let (session, _) = racing(client.id().into());
     client.wait().unwrap();
-    eventually("the end of every process", || processes(&session.folder).is_empty().then_some(()));
+    assert_all_end(&session.folder);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::connection::Connection;
-use crate::support::Folder;
+use crate::support::{Folder, list};
 
 pub struct Session {
     pub connection: Connection,
@@ -18,10 +18,6 @@ pub struct Session {
 
 pub fn range(from: (u32, u32), to: (u32, u32)) -> Value {
     json!({ "start": { "line": from.0, "character": from.1 }, "end": { "line": to.0, "character": to.1 } })
-}
-
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
 }
 
 pub fn text(value: &Value) -> &str {

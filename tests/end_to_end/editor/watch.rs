@@ -10,9 +10,9 @@ use itertools::Itertools;
 use petrace_kit::{families, to_pnml};
 use serde_json::Value;
 
-use super::session::{list, text};
+use super::session::text;
 use super::{LOCKS, crossed_locks};
-use crate::support::Folder;
+use crate::support::{Folder, list};
 
 struct Watching {
     process: Child,

@@ -1,16 +1,15 @@
 //! The health check on random nets, against the reference checker and the definition of soundness.
 
-use petrace_kit::random::{self, Rng};
+use petrace_kit::random::{self, Rng, seeds};
 use petrace_kit::{Reference, Sketch};
 use petrace_model::{Condition, GlobalProperty, Marking, Net, NetFeature, Query, Sum};
 use serde_json::json;
 
 use super::Health;
-use crate::support::seeds;
 
 #[test]
 fn every_finding_is_the_references() {
-    for seed in 0..seeds(40) {
+    for seed in seeds(40) {
         let (net, graph) = random::bounded_net(&mut Rng::with_seed(seed), NetFeature::EVERY_ARC, 300);
         // With a declared end that never comes, no marking counts as a workflow's.
         let health = Health::of(&net.clone().into(), "final false", &[]);
@@ -72,7 +71,7 @@ fn is_sound(net: &Sketch) -> bool {
 #[test]
 fn soundness_is_that_of_the_definition() {
     let mut seen = [0, 0];
-    for seed in 0..seeds(30) {
+    for seed in seeds(30) {
         let net = random::workflow(&mut Rng::with_seed(seed));
         let (health, sound) = (Health::of(&net, "", &[]), is_sound(&net));
         assert_eq!(

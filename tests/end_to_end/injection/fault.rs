@@ -14,7 +14,7 @@ use nix::sys::signal::{SigHandler, Signal, kill, signal};
 use petrace_kit::random::Rng;
 use tempfile::TempDir;
 
-use crate::faults::{id, processes};
+use crate::proc::{id, processes};
 use crate::support::{Folder, PETRACE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

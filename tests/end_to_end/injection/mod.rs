@@ -11,12 +11,12 @@ use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use petrace_kit::random::Rng;
+use petrace_kit::random::{Rng, seeds};
 
 use self::fault::Fault;
 use self::job::Job;
-use crate::faults::{eventually, processes};
-use crate::support::{Run, seeds};
+use crate::proc::{assert_all_end, eventually};
+use crate::support::Run;
 
 #[derive(Debug, Default)]
 struct Tally {
@@ -29,7 +29,7 @@ struct Tally {
 #[test]
 fn no_fault_brings_a_wrong_answer_a_hang_an_orphan_or_a_torn_file() {
     let mut tallies = BTreeMap::<Fault, Tally>::new();
-    for (seed, &fault) in (0..seeds(40)).zip(Fault::ALL.iter().cycle()) {
+    for (seed, &fault) in seeds(40).zip(Fault::ALL.iter().cycle()) {
         let tally = tallies.entry(fault).or_default();
         let attempt = std::panic::catch_unwind(|| run(seed, fault));
         let (right_answers, was_felt) = attempt.unwrap_or_else(|_| panic!("seed {seed}, {fault:?}"));
@@ -62,7 +62,7 @@ fn run(seed: u64, fault: Fault) -> (usize, bool) {
     let mut child = command.spawn().unwrap();
     trap.spring(&mut child, folder);
     eventually("the end of the run", || child.try_wait().unwrap());
-    eventually("the end of every process", || processes(folder).is_empty().then_some(()));
+    assert_all_end(folder);
 
     let run = Run::from(child.wait_with_output().unwrap());
     let told = format!("{:?} exits {}\n{}{}", job.arguments, run.status, run.stdout, run.stderr);

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use petrace_model::ArcKind;
+
 use crate::Sketch;
 
 pub fn to_pnml(sketch: &Sketch) -> String {
@@ -23,17 +25,15 @@ pub fn to_pnml(sketch: &Sketch) -> String {
     for (number, (transition, connection)) in sketch.net.connections().enumerate() {
         let (place, transition) =
             (&sketch.names.places[connection.place].id, &sketch.names.transitions[transition].id);
-        let positive = |weight| (weight > 0).then_some(weight);
-        let arcs = [
-            (place, transition, "normal", positive(connection.take)),
-            (transition, place, "normal", positive(connection.put)),
-            (place, transition, "read", positive(connection.read)),
-            (place, transition, "inhibitor", connection.inhibit),
-            (place, transition, "reset", connection.reset.then_some(1)),
-        ];
-        for (index, (source, target, kind, weight)) in arcs.into_iter().enumerate() {
-            let Some(weight) = weight else { continue };
-            let kind = if kind == "normal" { String::new() } else { format!(r#"<type value="{kind}"/>"#) };
+        for (index, (kind, weight)) in connection.arcs().enumerate() {
+            let (source, target) =
+                if kind == ArcKind::Output { (transition, place) } else { (place, transition) };
+            let kind = match kind {
+                ArcKind::Input | ArcKind::Output => "",
+                ArcKind::Read => r#"<type value="read"/>"#,
+                ArcKind::Inhibitor => r#"<type value="inhibitor"/>"#,
+                ArcKind::Reset => r#"<type value="reset"/>"#,
+            };
             let weight = label("inscription", &weight);
             _ = writeln!(
                 page,

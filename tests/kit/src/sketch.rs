@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use petrace_model::{
-    ArcKind, Connection, Label, Names, Place, PlaceId, PtNet, Tokens, Transition, TransitionId,
+    ArcKind, Condition, Connection, Label, Names, Place, PlaceId, PtNet, Sum, Tokens, Transition,
+    TransitionId,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +27,11 @@ impl Sketch {
         let place = self.place(name);
         self.net.places[place].initial = tokens;
         place
+    }
+
+    /// That the place holds at least so many tokens.
+    pub fn holds(&mut self, name: &str, tokens: i128) -> Condition {
+        Condition::at_least(Sum::of([self.place(name)]), tokens)
     }
 
     /// Adds a transition written as `"a b*2 c?1 d?-3 e! -> f"`: inputs, one with a weight, a read arc, an

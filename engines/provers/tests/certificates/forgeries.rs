@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use petrace_certificate::{Aim, Argument, Certificate};
-use petrace_kit::random::Rng;
+use petrace_kit::random::{Rng, seeds};
 use petrace_model::{
     ArcKind, Claim, Condition, Connection, Firing, Multiset, Net, PlaceId, Query, QueryKind, Term, TokenGame,
     Trace, Transition, Verdict, Witness,
@@ -11,7 +11,7 @@ use petrace_model::{
 use petrace_provers::{CLOSED_SET, INVARIANT, MULTIPLIERS};
 use serde_json::Value;
 
-use crate::subject::{Subject, seeds};
+use crate::subject::Subject;
 
 /// A random run: to its first repeated marking as a lasso, or else as a path.
 fn wander(rng: &mut Rng, net: &Net) -> Witness {

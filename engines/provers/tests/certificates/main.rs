@@ -8,10 +8,10 @@ mod subject;
 
 use petrace_certificate::Argument;
 use petrace_contract::Engine;
-use petrace_kit::random::Rng;
+use petrace_kit::random::{Rng, seeds};
 use petrace_model::{Claim, QueryKind, Verdict};
 use petrace_provers::{CLOSED_SET, INVARIANT, MULTIPLIERS};
-use subject::{Subject, seeds};
+use subject::Subject;
 
 /// Of the questions, how many have no run to show their verdict, and how many of those the engine certifies.
 fn share(engine: Engine, kinds: &[QueryKind], nets: u64, draw: fn(&mut Rng) -> Subject) -> (usize, usize) {

@@ -2,10 +2,8 @@
 
 use petrace_certificate::{Aim, Arcs, Argument, Checker, Formula, Multipliers, Refusal, Step, Terms};
 use petrace_kit::Sketch;
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_model::{Claim, Condition, Marking, Net, NetFeature, Query, Sum, TransitionId};
-
-use crate::subject::seeds;
 
 fn holds(formula: &Formula, marking: &Marking, run: &[TransitionId]) -> bool {
     match formula {

@@ -1,7 +1,5 @@
 //! A drawn net, with all that it takes to make and to judge its certificates.
 
-use std::ops::Range;
-
 use petrace_certificate::{Argument, Certificate, Checker, Document};
 use petrace_contract::{Engine, Finding, Settings, Task};
 use petrace_kit::Reference;
@@ -12,10 +10,6 @@ use petrace_model::{
 };
 
 const MOST_STATES: usize = 200;
-
-pub fn seeds(count: u64) -> Range<u64> {
-    0..count * std::env::var("PETRACE_SEEDS").map_or(1, |factor| factor.parse().expect("a number"))
-}
 
 pub struct Subject {
     pub checker: Checker,

@@ -1,10 +1,10 @@
 //! Structural reductions of coloured nets, against the naive unfoldings of the net before and after.
 #![cfg(feature = "simplify")]
 
-use crate::harness::{engine, seeds, task};
+use crate::harness::{engine, task};
 use petrace_contract::{Derivation, Finding, Lift, Settings, Substitution, Task};
 use petrace_kit::coloured::{self, ColouredReference, Liberties};
-use petrace_kit::random::Rng;
+use petrace_kit::random::{Rng, seeds};
 use petrace_model::{
     ColouredNet, ColouredPlace, ColouredTransition, Comparison, Multiset, Net, Query, QueryKind, Sort, Term,
     Trace, TransitionId, Variable, VariableId, Witness,

@@ -1,10 +1,10 @@
 //! Coloured nets: their firing rule, their unfolding and their skeleton, against the naive unfolding.
 #![cfg(feature = "simplify")]
 
-use crate::harness::{Tally, audit, engine, seeds, task};
+use crate::harness::{Tally, audit, engine, task};
 use petrace_contract::{Derivation, Fact, Finding, Options, Settings, Stop, Task, Technique};
 use petrace_kit::coloured::{self, ColouredReference, Liberties, NaiveUnfolding};
-use petrace_kit::random::Rng;
+use petrace_kit::random::{Rng, seeds};
 use petrace_kit::{KarpMiller, Reference};
 use petrace_model::{
     Claim, Class, ColouredNet, ColouredPlace, ColouredTransition, Comparison, Condition, Constants, Firing,

@@ -1,11 +1,11 @@
 //! The coverability engine against Karp and Miller's tree, and against the reference checker on bounded nets.
 #![cfg(feature = "explicit")]
 
-use crate::harness::{Campaign, Tally, audit, engine, seeds, task};
+use crate::harness::{Campaign, Tally, audit, engine, task};
 use petrace_contract::{Engine, Evidence, Finding, Options, Settings};
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{KarpMiller, Reference, Sketch};
-use petrace_model::{Condition, Measure, Net, NetFeature, Query, Sum, TokenGame, Trace, Verdict, Witness};
+use petrace_model::{Measure, Net, NetFeature, Query, Sum, TokenGame, Trace, Verdict, Witness};
 
 fn coverability() -> Engine {
     engine(petrace_explicit::engines(), "coverability")
@@ -83,7 +83,7 @@ fn a_goal_behind_nested_loops_gets_a_real_run() {
     let stages =
         [("a", "on1 -> on1 a"), ("next", "on1 -> on2"), ("b", "on2 a*1000 -> on2 b"), ("c", "b*1000 -> c")];
     let mut sketch = Sketch::of(&[("on1", 1)], &stages);
-    let goal = Query::Reachable(Condition::at_least(Sum::of([sketch.place("c")]), 1_000_000));
+    let goal = Query::Reachable(sketch.holds("c", 1_000_000));
     let task = task(Net::Pt(sketch.net), [goal, Query::Count(Measure::States)]);
     let findings = coverability().run_solo(&task, Settings::default()).findings;
     assert_eq!(audit(&task, &findings, None, &|_| None).unwrap().witnesses, 2);

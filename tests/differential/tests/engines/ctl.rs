@@ -3,9 +3,9 @@
 
 use std::convert::Infallible;
 
-use crate::harness::{Campaign, Tally, audit, engine, seeds, task};
+use crate::harness::{Campaign, Tally, engine, task, trial};
 use petrace_contract::{Engine, Options, Settings, Technique};
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Reference, Sketch, coloured, families};
 use petrace_model::Quantifier::{All, Exists};
 use petrace_model::{
@@ -45,10 +45,7 @@ fn check(
     queries: Vec<Query>,
     expected: &dyn Fn(&Query) -> Verdict,
 ) -> Tally {
-    let (task, context) = (task(net, queries), format!("{settings:?}"));
-    let solo = engine.run_solo(&task, settings);
-    audit(&task, &solo.findings, None, &|query| Some(expected(query)))
-        .unwrap_or_else(|failure| panic!("{failure}\n{context}\n{task:?}"))
+    trial(&engine, &task(net, queries), settings, &|query| Some(expected(query))).0
 }
 
 /// Whether the engine finds the formula to have this value.
@@ -59,7 +56,7 @@ fn decides(engine: Engine, options: Options, sketch: &Sketch, formula: &Ctl, val
 }
 
 fn marked(sketch: &mut Sketch, place: &str, tokens: i128) -> Ctl {
-    Ctl::State(Condition::at_least(Sum::of([sketch.place(place)]), tokens))
+    Ctl::State(sketch.holds(place, tokens))
 }
 
 /// A net with a counter that some transitions raise and none reads, questions about it, and a finite graph

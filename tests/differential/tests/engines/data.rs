@@ -1,14 +1,11 @@
 //! The engines on nets with data, against the naive reference.
 #![cfg(all(feature = "explicit", feature = "simplify"))]
 
-use crate::harness::{Tally, audit, engine, seeds, task};
+use crate::harness::{AMPLE_WORK, Tally, always_decides, audit, engine, settings, task, trial, work_for};
 use petrace_contract::{Derivation, Engine, Epilogue, Finding, Lift, Options, Settings, Task, Technique};
 use petrace_kit::data::{self, DataReference, Liberties};
-use petrace_kit::random::Rng;
+use petrace_kit::random::{Rng, seeds};
 use petrace_model::{ColouredNet, Measure, Net, NetFeature, Query, QueryKind, Verdict, Witness};
-
-/// Enough for a complete procedure to finish.
-const AMPLE_WORK: u64 = 1_000_000_000;
 
 /// One engine with its options, and what it has shown on the nets so far.
 struct Trial {
@@ -20,8 +17,7 @@ struct Trial {
 impl Trial {
     fn new(name: &str, options: Options, work: u64) -> Self {
         let engines = [petrace_explicit::engines(), petrace_simplify::engines()].concat();
-        let settings = Settings { options, work_limit: Some(work), ..Settings::default() };
-        Self { engine: engine(engines, name), settings, tally: Tally::default() }
+        Self { engine: engine(engines, name), settings: settings(options, work), tally: Tally::default() }
     }
 
     fn complete(name: &str, options: Options) -> Self {
@@ -29,17 +25,10 @@ impl Trial {
     }
 
     fn ask(&mut self, seed: u64, net: &ColouredNet, reference: &DataReference, mut queries: Vec<Query>) {
-        let (name, is_complete) = (self.engine.name, self.settings.work_limit == Some(AMPLE_WORK));
-        // A search only ever refutes these.
-        queries.retain(|query| name != "search" || !matches!(query, Query::Live(_) | Query::Reversible));
+        queries.retain(|query| always_decides(self.engine.name, query.kind()));
         let task = task(Net::Coloured(net.clone()), queries);
-        let solo = self
-            .engine
-            .run_solo(&task, Settings { seed, wants_traces: seed % 2 == 1, ..self.settings.clone() });
-        let tally = audit(&task, &solo.findings, None, &|query| Some(reference.verdict(query)))
-            .unwrap_or_else(|failure| panic!("{failure}\n{name} with seed {seed}\n{task:?}"));
-        assert!(!is_complete || tally.decided == tally.asked, "{name} with seed {seed}: {:?}", solo.ending);
-        self.tally += tally;
+        let settings = Settings { seed, wants_traces: seed % 2 == 1, ..self.settings.clone() };
+        self.tally += trial(&self.engine, &task, settings, &|query| Some(reference.verdict(query))).0;
     }
 
     fn ask_at_random(&mut self, rng: &mut Rng, seed: u64, net: &ColouredNet, reference: &DataReference) {
@@ -76,14 +65,9 @@ fn every_engine_that_accepts_data_is_right_on_it() {
     let best_first = Options::default().with("order", "best-first").with("goals", "in-turn");
     let mut trials = vec![Trial::complete("search", best_first)];
     for engine in petrace_explicit::engines() {
-        let is_complete = ["search", "ctl", "label", "ltl", "components"].contains(&engine.name);
         // An engine that derives a net has tests of its own.
         if engine.accepts.contains(&NetFeature::Data) && engine.requires.is_empty() {
-            trials.push(Trial::new(
-                engine.name,
-                Options::default(),
-                if is_complete { AMPLE_WORK } else { 3_000 },
-            ));
+            trials.push(Trial::new(engine.name, Options::default(), work_for(&engine)));
         }
     }
     for seed in seeds(150) {

@@ -1,22 +1,15 @@
 //! The explicit engines on coloured nets as they are, against the naive unfolding.
 #![cfg(feature = "explicit")]
 
-use crate::harness::{Tally, audit, engine, seeds, task};
+use crate::harness::{AMPLE_WORK, Tally, always_decides, engine, settings, task, trial};
 use petrace_contract::{Options, Session, Settings, Technique};
 use petrace_kit::KarpMiller;
 use petrace_kit::coloured::{self, ColouredReference, Liberties, NaiveUnfolding};
-use petrace_kit::random::Rng;
+use petrace_kit::random::{Rng, seeds};
 use petrace_model::{
     Class, ClassId, ColouredNet, ColouredPlace, ColouredTransition, Comparison, Condition, Constants,
     Measure, Multiset, Net, PlaceId, Query, QueryKind, Sort, Sum, Term, Variable, VariableId, Verdict,
 };
-
-/// Enough for a complete procedure to finish.
-pub const AMPLE_WORK: u64 = 1_000_000_000;
-
-pub fn settings(options: Options, work: u64) -> Settings {
-    Settings { options, work_limit: Some(work), ..Settings::default() }
-}
 
 fn check(
     name: &str,
@@ -25,13 +18,8 @@ fn check(
     queries: Vec<Query>,
     expected: &dyn Fn(&Query) -> Option<Verdict>,
 ) -> Tally {
-    let (task, seed) = (task(Net::Coloured(net.clone()), queries), settings.seed);
-    let is_complete = settings.work_limit == Some(AMPLE_WORK);
-    let solo = engine(petrace_explicit::engines(), name).run_solo(&task, settings);
-    let tally = audit(&task, &solo.findings, None, expected)
-        .unwrap_or_else(|failure| panic!("{failure}\n{name} with seed {seed}\n{task:?}"));
-    assert!(!is_complete || tally.decided == tally.asked, "{name} with seed {seed}: {:?}", solo.ending);
-    tally
+    let task = task(Net::Coloured(net.clone()), queries);
+    trial(&engine(petrace_explicit::engines(), name), &task, settings, expected).0
 }
 
 /// Runs an engine on random nets, with questions of every kind that it declares and `keeps`.
@@ -52,9 +40,8 @@ fn counts() -> Vec<Query> {
     Measure::ALL.map(Query::Count).to_vec()
 }
 
-/// A search only ever refutes these.
 pub fn is_decided_by_search(query: &Query) -> bool {
-    !matches!(query, Query::Live(_) | Query::Reversible)
+    always_decides("search", query.kind())
 }
 
 #[test]

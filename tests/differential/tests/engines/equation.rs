@@ -1,9 +1,9 @@
 //! The `state-equation` and `atoms` engines.
 #![cfg(feature = "equation")]
 
-use crate::harness::{Campaign, Tally, audit, engine, seeds, task};
+use crate::harness::{Campaign, Tally, audit, engine, task};
 use petrace_contract::{Fact, Finding, Options, Settings, Task};
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{KarpMiller, Reference, Sketch, families};
 use petrace_model::{
     Condition, GlobalProperty, Net, NetFeature, Query, QueryKind, Sum, Unit, UnitId, Units, Verdict,
@@ -29,8 +29,7 @@ fn solve(task: &Task, options: Options, expected: Verdict) -> Tally {
 
 /// The refinement decides whether the marking can be covered, and the bare equation does not.
 fn check_that_it_takes(refinement: &str, mut sketch: Sketch, marking: &[(&str, i128)], is_covered: bool) {
-    let covers =
-        marking.iter().map(|&(name, tokens)| Condition::at_least(Sum::of([sketch.place(name)]), tokens));
+    let covers = marking.iter().map(|&(name, tokens)| sketch.holds(name, tokens));
     let query = Query::Reachable(Condition::all(covers));
     let task = task(Net::Pt(sketch.net), [query]);
     assert_eq!(solve(&task, only("none"), Verdict::Truth(is_covered)).decided, 0);

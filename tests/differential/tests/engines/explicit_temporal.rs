@@ -1,22 +1,18 @@
 //! The explicit CTL, LTL, liveness and reversibility procedures.
 #![cfg(feature = "explicit")]
 
-use crate::harness::{Campaign, audit, seeds, task};
+use crate::harness::{Campaign, audit, task};
 use petrace_contract::{Engine, Evidence, Finding, Options, Settings, Solo, Stop, Task};
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::Quantifier::{All, Exists};
 use petrace_model::{
     Condition, Ctl, Fairness, FairnessKind, GlobalProperty, Ltl, Net, NetFeature, PtNet, Query, QueryKind,
-    Sum, TransitionId, Verdict, Witness,
+    TransitionId, Verdict, Witness,
 };
 
 fn engine(name: &str) -> Engine {
     crate::harness::engine(petrace_explicit::engines(), name)
-}
-
-fn marked(sketch: &mut Sketch, place: &str, tokens: i128) -> Condition {
-    Condition::at_least(Sum::of([sketch.place(place)]), tokens)
 }
 
 fn infinitely_often(condition: Condition) -> Ltl {
@@ -119,8 +115,8 @@ fn random_lassos_refute_nearly_every_false_formula() {
 #[test]
 fn random_lassos_close_cycles_among_countless_markings() {
     let mut sketch = families::mutex(200);
-    let starves = Query::Ltl(infinitely_often(marked(&mut sketch, "critical7", 1)), Vec::new());
-    let settles = Ltl::Not(infinitely_often(marked(&mut sketch, "critical9", 1)).into());
+    let starves = Query::Ltl(infinitely_often(sketch.holds("critical7", 1)), Vec::new());
+    let settles = Ltl::Not(infinitely_often(sketch.holds("critical9", 1)).into());
     assert_eq!(
         decides("lasso", &sketch.net, &[(starves, false), (Query::Ltl(settles, Vec::new()), false)]),
         2
@@ -130,7 +126,7 @@ fn random_lassos_close_cycles_among_countless_markings() {
 #[test]
 fn random_lassos_prepare_for_what_is_read_some_steps_later() {
     let mut sketch = families::mutex(200);
-    let all_wait = Condition::all([3, 50, 120].map(|each| marked(&mut sketch, &format!("waiting{each}"), 1)));
+    let all_wait = Condition::all([3, 50, 120].map(|each| sketch.holds(&format!("waiting{each}"), 1)));
     let not_so_soon = (0..3).fold(Ltl::State(!all_wait), |formula, _| Ltl::Next(formula.into()));
     assert_eq!(decides("lasso", &sketch.net, &[(Query::Ltl(not_so_soon, Vec::new()), false)]), 1);
 }
@@ -138,7 +134,7 @@ fn random_lassos_prepare_for_what_is_read_some_steps_later() {
 #[test]
 fn plans_lead_both_logics_to_a_marking_that_chance_would_never_find() {
     let mut sketch = families::mutex(60);
-    let waiting: Vec<_> = (0..60).map(|each| marked(&mut sketch, &format!("waiting{each}"), 1)).collect();
+    let waiting: Vec<_> = (0..60).map(|each| sketch.holds(&format!("waiting{each}"), 1)).collect();
     let alternate =
         waiting.into_iter().enumerate().map(|(each, waits)| if each % 2 == 0 { waits } else { !waits });
     let pattern = Condition::all(alternate);
@@ -173,7 +169,7 @@ fn a_walk_finds_its_way_home_among_thousands_of_enabled_transitions() {
 #[test]
 fn weak_fairness_does_not_prevent_starvation_but_strong_fairness_does() {
     let mut sketch = families::mutex(3);
-    let enters = infinitely_often(marked(&mut sketch, "critical0", 1));
+    let enters = infinitely_often(sketch.holds("critical0", 1));
     let under = |kind| {
         let each = sketch.net.transitions.indices().map(|each| Fairness { kind, transitions: vec![each] });
         Query::Ltl(enters.clone(), each.collect())
@@ -192,7 +188,7 @@ fn a_fair_cycle_may_hide_within_an_unfair_component() {
         ("home", "d -> a"),
     ];
     let mut sketch = Sketch::of(&[("b", 1)], &transitions);
-    let yields = Ltl::Finally(Ltl::State(marked(&mut sketch, "c", 1)).into());
+    let yields = Ltl::Finally(Ltl::State(sketch.holds("c", 1)).into());
     let strong = |each| Fairness { kind: FairnessKind::Strong, transitions: vec![TransitionId::new(each)] };
     let cases = [
         (Query::Ltl(yields.clone(), vec![strong(2)]), false),
@@ -204,14 +200,14 @@ fn a_fair_cycle_may_hide_within_an_unfair_component() {
 #[test]
 fn an_endless_ctl_search_hides_neither_another_formula_nor_another_operand() {
     let mut sketch = families::unbounded_buffer();
-    let endless = Ctl::Finally(Exists, Ctl::State(marked(&mut sketch, "ready", 2)).into());
-    let fills = Ctl::Finally(Exists, Ctl::State(marked(&mut sketch, "buffer", 50)).into());
+    let endless = Ctl::Finally(Exists, Ctl::State(sketch.holds("ready", 2)).into());
+    let fills = Ctl::Finally(Exists, Ctl::State(sketch.holds("buffer", 50)).into());
     let deeper = Ctl::Globally(Exists, fills.clone().into());
     let cases = [
         (Query::Ctl(endless.clone()), false),
         (Query::Ctl(Ctl::Or(vec![endless.clone(), deeper])), true),
         (Query::Ctl(Ctl::Globally(All, Ctl::Or(vec![endless, Ctl::Not(fills.into())]).into())), false),
-        (Query::Ctl(Ctl::Finally(All, Ctl::State(marked(&mut sketch, "buffer", 3)).into())), false),
+        (Query::Ctl(Ctl::Finally(All, Ctl::State(sketch.holds("buffer", 3)).into())), false),
     ];
     assert_eq!(run("ctl", &sketch.net, &cases, by_search_alone()).1, 2);
     assert_eq!(decides("ctl", &sketch.net, &cases), 4);
@@ -220,7 +216,7 @@ fn an_endless_ctl_search_hides_neither_another_formula_nor_another_operand() {
 #[test]
 fn an_infinite_graph_still_yields_cycles_and_terminal_components() {
     let mut sketch = families::unbounded_buffer();
-    let full = infinitely_often(marked(&mut sketch, "buffer", 3));
+    let full = infinitely_often(sketch.holds("buffer", 3));
     let all = sketch
         .net
         .transitions
@@ -237,7 +233,7 @@ fn an_infinite_graph_still_yields_cycles_and_terminal_components() {
 #[test]
 fn a_search_that_fills_the_memory_gives_up_and_leaves_the_others_their_answers() {
     let mut sketch = families::unbounded_buffer();
-    let (never, soon) = (marked(&mut sketch, "ready", 2), marked(&mut sketch, "buffer", 5));
+    let (never, soon) = (sketch.holds("ready", 2), sketch.holds("buffer", 5));
     let ctl = |goal: &Condition| Query::Ctl(Ctl::Finally(Exists, Ctl::State(goal.clone()).into()));
     let ltl = |goal: &Condition| Query::Ltl(Ltl::Globally(Ltl::State(!goal.clone()).into()), Vec::new());
     for (name, cases, decided) in [
@@ -254,7 +250,7 @@ fn a_search_that_fills_the_memory_gives_up_and_leaves_the_others_their_answers()
 #[test]
 fn ctl_verdicts_come_with_the_run_that_shows_them() {
     let mut sketch = families::mutex(3);
-    let critical = Ctl::State(marked(&mut sketch, "critical1", 1));
+    let critical = Ctl::State(sketch.holds("critical1", 1));
     let avoids = Ctl::Globally(Exists, Ctl::Not(critical.clone().into()).into());
     let nested = Ctl::Until(
         Exists,

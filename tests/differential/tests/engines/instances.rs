@@ -1,14 +1,11 @@
 //! The engines on reference nets, against a naive interpreter that compares states under every renumbering.
 #![cfg(feature = "explicit")]
 
-use crate::harness::{Tally, audit, engine, seeds, task};
+use crate::harness::{AMPLE_WORK, Tally, always_decides, engine, task, trial, work_for};
 use petrace_contract::{Engine, Options, Settings};
 use petrace_kit::instances::{Garbage, InstanceGraph, bounded_system, queries};
-use petrace_kit::random::Rng;
+use petrace_kit::random::{Rng, seeds};
 use petrace_model::{Condition, Measure, Net, NetFeature, Query, ReferenceNet};
-
-/// Enough for a complete procedure to finish.
-const AMPLE_WORK: u64 = 1_000_000_000;
 
 fn ask(
     engine: &Engine,
@@ -16,15 +13,9 @@ fn ask(
     (net, graph): &(ReferenceNet, InstanceGraph),
     mut queries: Vec<Query>,
 ) -> Tally {
-    let (name, seed, is_complete) = (engine.name, settings.seed, settings.work_limit == Some(AMPLE_WORK));
-    // A search only ever refutes these.
-    queries.retain(|query| name != "search" || !matches!(query, Query::Live(_) | Query::Reversible));
-    let task = task(Net::Reference(net.clone()), queries);
-    let solo = engine.run_solo(&task, settings);
-    let tally = audit(&task, &solo.findings, None, &|query| Some(graph.verdict(query)))
-        .unwrap_or_else(|failure| panic!("{failure}\n{name} with seed {seed}\n{task:?}"));
-    assert!(!is_complete || tally.decided == tally.asked, "{name} with seed {seed}: {:?}", solo.ending);
-    tally
+    queries.retain(|query| always_decides(engine.name, query.kind()));
+    trial(engine, &task(Net::Reference(net.clone()), queries), settings, &|query| Some(graph.verdict(query)))
+        .0
 }
 
 #[test]
@@ -54,8 +45,7 @@ fn every_engine_that_accepts_references_is_right_on_them() {
         let rng = &mut Rng::with_seed(seed);
         let system = bounded_system(rng, 60);
         for (engine, tally) in &mut trials {
-            let is_complete = ["search", "ctl", "label", "ltl", "components"].contains(&engine.name);
-            let work_limit = Some(if is_complete { AMPLE_WORK } else { 3_000 });
+            let work_limit = Some(work_for(engine));
             let settings = Settings { seed, work_limit, wants_traces: seed % 2 == 1, ..Settings::default() };
             *tally += ask(engine, settings, &system, queries(rng, &system.0, engine.questions));
         }

@@ -1,9 +1,8 @@
 //! Invariants, the solver and the state equation, against enumeration.
 #![cfg(feature = "equation")]
 
-use crate::harness::seeds;
 use petrace_contract::Knowledge;
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Sketch, families};
 use petrace_model::{Condition, NetFeature, PtNet, Sum};
 use petrace_toolbox::linear::{

@@ -2,15 +2,15 @@
 #![cfg(all(feature = "explicit", feature = "equation"))]
 
 use petrace_contract::{Engine, Fact, Finding, Options, Settings, Task, Technique};
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Reference, Sketch};
 use petrace_model::{
-    ArcKind, Condition, Connection, Ltl, Net, NetFeature, PlaceId, PtNet, Query, QueryKind, Sum, Transition,
+    ArcKind, Condition, Connection, Ltl, Net, NetFeature, PlaceId, PtNet, Query, QueryKind, Transition,
     Verdict,
 };
 use petrace_toolbox::automaton::{Automaton, FirstMarkings, Oracle, Stuttering, Valuation};
 
-use crate::harness::{Campaign, audit, engine, seeds, task};
+use crate::harness::{Campaign, audit, engine, task};
 
 fn search() -> Engine {
     engine(petrace_explicit::engines(), "ltl")
@@ -55,7 +55,7 @@ fn each_method_of_stubborn_sets_keeps_every_verdict() {
 }
 
 fn marked(sketch: &mut Sketch, place: &str) -> Ltl {
-    Ltl::State(Condition::at_least(Sum::of([sketch.place(place)]), 1))
+    Ltl::State(sketch.holds(place, 1))
 }
 
 #[test]

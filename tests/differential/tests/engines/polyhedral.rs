@@ -4,13 +4,13 @@
 use std::collections::BTreeMap;
 
 use petrace_contract::{Engine, Finding, Options, Settings, Solo, Stop};
-use petrace_kit::random::{self, Rng};
+use petrace_kit::random::{self, Rng, seeds};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::{
     ArcKind, Claim, Connection, Measure, Net, NetFeature, Place, PlaceId, PtNet, Query, Transition, Verdict,
 };
 
-use crate::harness::{Campaign, engine, seeds, task};
+use crate::harness::{Campaign, engine, task};
 
 const MOST_STATES: usize = 1_500;
 const RULES: [&str; 8] = [

@@ -1,9 +1,9 @@
 #![cfg(feature = "prefix")]
 //! Complete finite prefixes against the reference checker.
 
-use crate::harness::{Campaign, audit, engine, seeds, task};
+use crate::harness::{Campaign, audit, engine, task};
 use petrace_contract::{Settings, Stop};
-use petrace_kit::random::{self, Rng};
+use petrace_kit::random::{self, Rng, seeds};
 use petrace_kit::{Reference, families};
 use petrace_model::{Condition, Net, NetFeature, Query, Verdict};
 

@@ -4,9 +4,9 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use crate::harness::{Campaign, audit, engine, seeds, task};
+use crate::harness::{Campaign, audit, engine, task};
 use petrace_contract::{Carry, Derivation, Engine, Fact, Finding, Options, Session, Settings, Stop, Task};
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::{
     ArcKind, Claim, Condition, Connection, GlobalProperty, HashMap, Ltl, Net, NetFeature, Place, PlaceId,
@@ -398,7 +398,7 @@ fn a_chain_of_a_hundred_thousand_places_lifts_without_deep_recursion() {
 /// Switches on and off for ever, with these arcs to a place that nothing tests, and lifts that lasso.
 fn lifted_blinking(stop: &str, start: &str) -> Option<Option<Claim>> {
     let mut sketch = Sketch::of(&[("on", 1), ("log", 5)], &[("stop", stop), ("start", start)]);
-    let on = Ltl::State(Condition::at_least(Sum::of([sketch.place("on")]), 1));
+    let on = Ltl::State(sketch.holds("on", 1));
     let stays_on = Query::Ltl(Ltl::Finally(Ltl::Globally(on.into()).into()), Vec::new());
     let task = task(Net::Pt(sketch.net), [stays_on.clone()]);
     let derivation = only_derivation(&task);

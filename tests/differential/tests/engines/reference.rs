@@ -1,7 +1,6 @@
 //! The reference checker and the checker of witnesses, against known figures and against each other.
 
-use crate::harness::seeds;
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{KarpMiller, Reference, Sketch, families};
 use petrace_model::{
     Claim, Condition, Ctl, Fairness, FairnessKind, Ltl, Measure, Net, NetFeature, PumpSegment, Quantifier,
@@ -51,7 +50,7 @@ fn ctl_stops_at_a_deadlock_and_ltl_repeats_it() {
 #[test]
 fn a_waiting_process_needs_strong_fairness_to_enter() {
     let mut net = families::mutex(2);
-    let enters = Ltl::Finally(Ltl::State(Condition::at_least(Sum::of([net.place("critical0")]), 1)).into());
+    let enters = Ltl::Finally(Ltl::State(net.holds("critical0", 1)).into());
     for (kind, holds) in [(FairnessKind::Weak, false), (FairnessKind::Strong, true)] {
         let fairness =
             net.net.transitions.indices().map(|each| Fairness { kind, transitions: vec![each] }).collect();

@@ -1,9 +1,9 @@
 //! Formula rewriting keeps every verdict, on nets with and without deadlocks.
 #![cfg(feature = "simplify")]
 
-use crate::harness::{Campaign, Tally, audit, engine, seeds, task};
+use crate::harness::{Campaign, Tally, audit, engine, task};
 use petrace_contract::{Engine, Fact, Finding, Settings, Task};
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Sketch, families};
 use petrace_model::Quantifier::{All, Exists};
 use petrace_model::{

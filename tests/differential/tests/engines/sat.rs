@@ -63,8 +63,7 @@ fn invariants_make_mutual_exclusion_inductive() {
 fn nothing_is_proved_from_caps_that_do_not_hold() {
     for name in ["induction", "pdr"] {
         let mut net = families::unbounded_buffer();
-        let [some, many] = [9, 40]
-            .map(|tokens| Query::Reachable(Condition::at_least(Sum::of([net.place("buffer")]), tokens)));
+        let [some, many] = [9, 40].map(|tokens| Query::Reachable(net.holds("buffer", tokens)));
         assert!(decides(name, net.clone(), some, true));
         assert!(!decides(name, net, many, true));
     }

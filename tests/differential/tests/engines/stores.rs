@@ -2,18 +2,19 @@
 //! that are far too small.
 #![cfg(feature = "explicit")]
 
-use crate::direct::{self, AMPLE_WORK};
-use crate::harness::{Campaign, Tally, audit, engine, seeds, task};
+use crate::direct;
+use crate::harness::{
+    AMPLE_WORK, Campaign, EXHAUSTIVE, Tally, always_decides, engine, settings, task, trial,
+};
 use petrace_contract::{Engine, Finding, Options, Settings, Stop, Task};
 use petrace_formats::{Reader, Source};
-use petrace_kit::random::{Queries, Rng};
+use petrace_kit::random::{Queries, Rng, seeds};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::{Claim, Condition, Measure, Net, PlaceId, Query, QueryKind, Sum, Verdict};
 
 /// Each with a depth. Short chains make for many anchors, and long ones for many changes of predecessor.
 const TIGHT: [(&str, u64); 4] = [("tree", 0), ("delta", 2), ("delta", 16), ("delta-tree", 3)];
 const LOSSY: [&str; 2] = ["bit-state", "compaction"];
-const PROCEDURES: [&str; 5] = ["search", "ctl", "label", "ltl", "components"];
 
 fn explicit(name: &str) -> Engine {
     engine(petrace_explicit::engines(), name)
@@ -21,13 +22,12 @@ fn explicit(name: &str) -> Engine {
 
 /// The kinds of question that the engine always decides.
 fn decided_by(name: &str) -> Vec<QueryKind> {
-    let only_refutes = |kind| name == "search" && matches!(kind, QueryKind::Live | QueryKind::Reversible);
-    explicit(name).questions.iter().copied().filter(|&kind| !only_refutes(kind)).collect()
+    explicit(name).questions.iter().copied().filter(|&kind| always_decides(name, kind)).collect()
 }
 
 #[test]
 fn lossless_stores_decide_everything_on_place_transition_nets() {
-    for name in PROCEDURES {
+    for name in EXHAUSTIVE {
         for (store, depth) in TIGHT {
             let campaign = Campaign::new(explicit(name)).option("store", store).option("depth", depth);
             let tally = campaign.kinds(&decided_by(name)).nets(60).complete().run();
@@ -38,14 +38,14 @@ fn lossless_stores_decide_everything_on_place_transition_nets() {
 
 #[test]
 fn lossless_stores_decide_everything_on_coloured_nets() {
-    for name in PROCEDURES {
+    for name in EXHAUSTIVE {
         for (store, depth) in TIGHT {
             let options = Options::default()
                 .with("store", store)
                 .with("depth", depth)
                 .with("symmetry", store == "tree");
             let keeps = if name == "search" { direct::is_decided_by_search } else { |_: &Query| true };
-            let tally = direct::campaign(name, direct::settings(options, AMPLE_WORK), 25, keeps);
+            let tally = direct::campaign(name, settings(options, AMPLE_WORK), 25, keeps);
             assert!(tally.decided > 25, "{name}, {store}: {tally:?}");
         }
     }
@@ -60,7 +60,7 @@ fn sorting_office(senders: u32, desks: u32) -> Net {
 /// What the engine decides with the packed store, which must be everything.
 fn packed_verdicts(name: &str, task: &Task) -> impl Fn(&Query) -> Option<Verdict> + use<> {
     let options = Options::default().with("store", "packed");
-    let solo = explicit(name).run_solo(task, direct::settings(options, AMPLE_WORK));
+    let solo = explicit(name).run_solo(task, settings(options, AMPLE_WORK));
     let verdict_on = |question: &petrace_model::Question| {
         let verdict = solo.findings.iter().find_map(|finding| match finding {
             Finding::Answer(answer) if answer.question == question.id => match &answer.claim {
@@ -127,10 +127,7 @@ fn judge(
     settings: Settings,
     expected: &dyn Fn(&Query) -> Option<Verdict>,
 ) -> (Tally, Result<(), Stop>) {
-    let context = format!("{name} with {settings:?}");
-    let solo = explicit(name).run_solo(task, settings);
-    let tally = audit(task, &solo.findings, None, expected);
-    (tally.unwrap_or_else(|failure| panic!("{failure}\n{context}")), solo.ending)
+    trial(&explicit(name), task, settings, expected)
 }
 
 /// Runs with ever less memory until the automatic choice gives up. Returns at how many of these budgets it
@@ -203,7 +200,7 @@ fn lossy_stores_only_find_witnesses_however_small_their_tables() {
             let campaign = campaign.option("table", table).option("order", order);
             let options = campaign.settings.options.clone();
             let mut tally = campaign.run();
-            tally += direct::campaign("search", direct::settings(options, 100_000), 40, |_| true);
+            tally += direct::campaign("search", settings(options, 100_000), 40, |_| true);
             assert_only_witnesses(&tally);
             tally.decided
         });

@@ -1,9 +1,9 @@
 //! The `structure` engine, on each class of nets that its theorems speak of.
 #![cfg(feature = "equation")]
 
-use crate::harness::{Campaign, audit, engine, seeds, task};
+use crate::harness::{Campaign, audit, engine, task};
 use petrace_contract::Settings;
-use petrace_kit::random::Rng;
+use petrace_kit::random::{Rng, seeds};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::{Condition, GlobalProperty, Net, PtNet, Query, QueryKind, Verdict};
 

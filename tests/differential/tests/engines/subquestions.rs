@@ -2,13 +2,11 @@
 #![cfg(feature = "simplify")]
 
 use petrace_contract::{Fact, Finding, Settings, Task};
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Reference, Sketch};
-use petrace_model::{
-    Claim, Condition, Ctl, Ltl, Net, NetFeature, Quantifier, Query, QueryKind, Sum, Verdict,
-};
+use petrace_model::{Claim, Condition, Ctl, Ltl, Net, NetFeature, Quantifier, Query, QueryKind, Verdict};
 
-use crate::harness::{audit, engine, seeds, task};
+use crate::harness::{audit, engine, task};
 
 /// Runs `ask`, audited, and answers what it asks until it asks no more. Returns the findings of each run.
 fn converse(mut task: Task, graph: &Reference) -> Vec<Vec<Finding>> {
@@ -70,8 +68,7 @@ fn answers_to_subquestions_keep_every_verdict_and_settle_many() {
 fn each_kind_of_condition_settles_its_formula() {
     let steps = [("a", "p -> q"), ("b", "q -> r"), ("c", "r -> won"), ("d", "r -> lost")];
     let mut sketch = Sketch::of(&[("p", 1), ("never", 0)], &steps);
-    let [p, q, won, lost, never] =
-        ["p", "q", "won", "lost", "never"].map(|name| Condition::at_least(Sum::of([sketch.place(name)]), 1));
+    let [p, q, won, lost, never] = ["p", "q", "won", "lost", "never"].map(|name| sketch.holds(name, 1));
     let graph = Reference::explore(&sketch.net, 10).unwrap();
     let state = |condition: &Condition| Box::new(Ctl::State(condition.clone()));
     let possibly = |condition: &Condition| Ctl::Finally(Quantifier::Exists, state(condition));

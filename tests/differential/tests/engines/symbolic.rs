@@ -6,9 +6,9 @@ mod hierarchy;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::harness::{Campaign, audit, engine, seeds, task};
+use crate::harness::{Campaign, audit, engine, task};
 use petrace_contract::{Engine, Finding, OptionKind, Options, Settings, Solo, Stop};
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Reference, Sketch, families};
 use petrace_model::{
     ClassId, Condition, Measure, Net, NetFeature, Origin, PlaceId, PtNet, Query, QueryKind, Sum, Unit,

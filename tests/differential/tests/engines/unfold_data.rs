@@ -1,12 +1,12 @@
 //! The unfolding of nets with data, against the naive reference and, marking by marking, the plain firing rule.
 #![cfg(feature = "simplify")]
 
-use crate::harness::{Tally, audit, engine, seeds, task};
+use crate::harness::{Tally, audit, engine, task};
 use petrace_contract::{Derivation, Engine, Finding, Options, Settings, Stop};
 use petrace_formats::{Source, read_net};
 use petrace_kit::Reference;
 use petrace_kit::data::{self, Liberties};
-use petrace_kit::random::Rng;
+use petrace_kit::random::{Rng, seeds};
 use petrace_model::{
     ColouredNet, Condition, Measure, Net, Observer, Query, Sum, TokenGame, Verdict, Witness,
 };

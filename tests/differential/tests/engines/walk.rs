@@ -1,12 +1,12 @@
 //! Walks against the reference checker.
 #![cfg(feature = "explicit")]
 
-use crate::harness::{Campaign, audit, engine, seeds, task};
+use crate::harness::{Campaign, audit, engine, task};
 use petrace_contract::{Answer, Engine, Evidence, Finding, Hint, Link, News, Session, Settings, Task};
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_kit::{Sketch, families};
 use petrace_model::{
-    Claim, Condition, GlobalProperty, Net, NetFeature, Query, QueryKind, QuestionId, Sum, Verdict, Witness,
+    Claim, GlobalProperty, Net, NetFeature, Query, QueryKind, QuestionId, Sum, Verdict, Witness,
 };
 
 fn walk() -> Engine {
@@ -95,7 +95,7 @@ fn plans_open_a_combination_lock_by_a_short_trace() {
         sketch.transition("right", &format!("p{digit} -> p{}", digit + 1));
         (0..3).for_each(|_| _ = sketch.transition("wrong", &format!("p{digit} -> jammed")));
     }
-    let open = Query::Reachable(Condition::at_least(Sum::of([sketch.place("p60")]), 1));
+    let open = Query::Reachable(sketch.holds("p60", 1));
     let findings = findings(&task(Net::Pt(sketch.net), [open]), 20_000, Vec::new());
     assert_eq!(witnesses(&findings)[0].1.traces()[0].firing_count(), 60);
 }
@@ -108,7 +108,7 @@ fn suggested_firing_counts_lead_to_a_goal_that_walks_miss() {
         counts.push((sketch.transition("carry", &format!("p{stage} -> p{}", stage + 1)), 1));
         (0..3).for_each(|_| _ = sketch.transition("drop", &format!("p{stage} key -> p{}", stage + 1)));
     }
-    let goal = Query::Reachable(Condition::at_least(Sum::of([sketch.place("end")]), 1));
+    let goal = Query::Reachable(sketch.holds("end", 1));
     let task = task(Net::Pt(sketch.net), [goal]);
     let hint = News::Hint(Hint::FiringCounts(QuestionId::new(0), counts));
     assert_eq!(witnesses(&findings(&task, 5_000, Vec::new())).len(), 0);

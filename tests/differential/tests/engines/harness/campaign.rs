@@ -1,23 +1,17 @@
 //! One engine on many random nets.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use petrace_contract::{Engine, Fact, OptionValue, Settings, Task};
 use petrace_kit::Reference;
-use petrace_kit::random::{self, Queries, Rng};
+use petrace_kit::random::{self, Queries, Rng, seeds};
 use petrace_model::{Condition, Net, NetFeature, PtNet, Query, QueryKind, Question, QuestionId, Verdict};
 
-use super::{Tally, audit};
+use super::{AMPLE_WORK, Tally, audit};
 
 /// The engine of that name.
 pub fn engine(family: Vec<Engine>, name: &str) -> Engine {
     family.into_iter().find(|engine| engine.name == name).expect("an engine of that name")
-}
-
-/// `count` seeds, times the factor in `PETRACE_SEEDS`.
-pub fn seeds(count: u64) -> Range<u64> {
-    0..count * std::env::var("PETRACE_SEEDS").map_or(1, |factor| factor.parse().expect("a number"))
 }
 
 pub fn task(net: Net, queries: impl IntoIterator<Item = Query>) -> Task {
@@ -57,7 +51,7 @@ impl Campaign {
 
     /// Requires an answer to every question, and allows the work for it.
     pub fn complete(mut self) -> Self {
-        self.settings.work_limit = Some(1_000_000_000);
+        self.settings.work_limit = Some(AMPLE_WORK);
         Self { complete: true, ..self }
     }
 

@@ -5,6 +5,8 @@
 
 mod audit;
 mod campaign;
+mod trial;
 
 pub use audit::{Tally, audit};
-pub use campaign::{Campaign, engine, seeds, task};
+pub use campaign::{Campaign, engine, task};
+pub use trial::{AMPLE_WORK, EXHAUSTIVE, always_decides, settings, trial, work_for};
